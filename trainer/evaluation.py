@@ -7,6 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from cascadec.detector.boxes import Box
 from cascadec.detector.model import Model
 from cascadec.detector.parallel import in_parallel
@@ -15,6 +17,7 @@ from cascadec.detector.reference import Detector
 from cascadec.detector.scan import DEFAULT_SCAN, KEEP_ALL, Scan, plan_search
 from cascadec.detector.storage import ModelSource, load_model
 
+from .overlaps import overlap
 from .sets import Dataset, Mark, read_labelled
 
 MIN_OVERLAP = 0.5
@@ -140,25 +143,17 @@ def match(marks: Sequence[Sequence[Mark]], detections: Sequence[Sequence[Box]]) 
     return Curve(sum(not mark.ignore for true in marks for mark in true), tuple(verdicts), tuple(points))
 
 
-def overlap(a: Box | Mark, b: Box | Mark) -> float:
-    """Intersection over union."""
-    across = min(a.x + a.width, b.x + b.width) - max(a.x, b.x)
-    down = min(a.y + a.height, b.y + b.height) - max(a.y, b.y)
-    if across <= 0 or down <= 0:
-        return 0.0
-    return across * down / (a.width * a.height + b.width * b.height - across * down)
-
-
 def _judge(photo: int, marks: Sequence[Mark], boxes: Sequence[Box]) -> list[Verdict]:
-    free = dict(enumerate(marks))
+    places, free = np.array([mark[:4] for mark in marks]).reshape(-1, 4), np.ones(len(marks), np.bool_)
     verdicts = []
     for box in sorted(boxes, key=lambda box: (box.score, box), reverse=True):
-        near = [(share, mark, n) for n, mark in free.items() if (share := overlap(box, mark)) > MIN_OVERLAP]
+        shares = overlap(box, places)
+        near = [(shares[n], marks[n], n) for n in np.flatnonzero(free & (shares > MIN_OVERLAP)).tolist()]
         if not near:
             verdicts.append(Verdict(photo, box, "false", None))
             continue
         _, mark, number = max(near)
         verdicts.append(Verdict(photo, box, "ignored" if mark.ignore else "hit", number))
         if not mark.ignore:
-            free = {n: other for n, other in free.items() if other[:4] != mark[:4]}
+            free &= (places != places[number]).any(axis=1)
     return verdicts

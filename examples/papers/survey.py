@@ -14,7 +14,8 @@ from cascadec.detector.pyramid import Pyramid
 from cascadec.detector.scan import plan_search
 from cascadec.detector.windows import Scanner, Visit
 from cascadec.trainer.evaluation import MIN_OVERLAP, Curve, match
-from cascadec.trainer.sets import Mark, Photo
+from cascadec.trainer.overlaps import overlap
+from cascadec.trainer.sets import Photo
 
 
 class Reached(NamedTuple):
@@ -55,7 +56,7 @@ class Survey:
             depths = np.concatenate([each.depths for each in levels])
             stray = np.ones(len(rows), bool)
             for mark in photo.marks:
-                on_it = _overlaps(rows, mark) > MIN_OVERLAP
+                on_it = overlap(rows, mark) > MIN_OVERLAP
                 stray &= ~on_it
                 missed[depths[on_it].max(initial=0) + 1 :] += not mark.ignore
             false += np.bincount(depths[stray], minlength=self.stages + 1)
@@ -80,13 +81,6 @@ class Survey:
         grid, window = self.search.model.grid, np.array(self.search.model.passes[0].window)
         centres = 2 * (np.stack([columns, rows], axis=1) * grid.step - grid.border) + window
         return np.hstack([centres, np.broadcast_to(2 * window, centres.shape)]).astype(np.int32) * level.shrink
-
-
-def _overlaps(rows: Ints, mark: Mark) -> Ints:
-    x, y, width, height, _ = rows.T
-    across = (np.minimum(x + width, mark.x + mark.width) - np.maximum(x, mark.x)).clip(0)
-    down = (np.minimum(y + height, mark.y + mark.height) - np.maximum(y, mark.y)).clip(0)
-    return np.asarray(across * down / (width * height + mark.width * mark.height - across * down))
 
 
 def recalls(curve: Curve, most: int) -> list[float]:

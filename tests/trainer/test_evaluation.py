@@ -7,12 +7,20 @@ from hypothesis import strategies as st
 
 from cascadec.detector import Box
 from cascadec.trainer.evaluation import Point, match
+from cascadec.trainer.overlaps import from_centres, overlap
 from cascadec.trainer.sets import Mark
 
 SCORE = Path(__file__).parents[3] / "shared" / "tools" / "score.py"
 PLACE = st.tuples(st.integers(0, 6), st.integers(0, 2), st.integers(8, 10), st.integers(8, 10))
 MARKS = st.lists(st.builds(lambda place, ignore: Mark(*place, ignore), PLACE, st.booleans()), max_size=4)
 BOXES = st.lists(st.builds(lambda place, score: Box(*place, score), PLACE, st.integers(-2, 2)), max_size=6)
+
+
+def test_overlap_of_one_box_with_many():
+    others = [(0, 0, 10, 10), (5, 0, 10, 10), (20, 20, 5, 5), (2, 2, 0, 0), (9, 9, -4, -4)]
+    assert overlap(Box(0, 0, 10, 10, 7), others).tolist() == [1, 1 / 3, 0, 0, 0]
+    assert overlap(Mark(1, 1, 0, 0), Mark(1, 1, 0, 0)) == 0
+    assert from_centres([(5, 6, 4, 2)]).tolist() == [[3, 5, 4, 2]]
 
 
 def test_verdicts_and_curve():

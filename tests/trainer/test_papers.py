@@ -13,7 +13,7 @@ from skimage.data import astronaut
 from cascadec.compiler import Options, generate
 from cascadec.compiler.chips import measure
 from cascadec.detector import KEEP_ALL, Detector, Scan, detect, load_model
-from cascadec.trainer.evaluation import overlap
+from cascadec.trainer.overlaps import overlap
 from cascadec.trainer.sets import Mark, read_set
 from cascadec.trainer.staged import examples
 

@@ -10,7 +10,7 @@ from cascadec.detector import CheckError, InputError, Progress, detect, load_mod
 from cascadec.detector.model import Histogram, Overlapping, Strongest, Tree
 from cascadec.trainer.backgrounds import Backgrounds
 from cascadec.trainer.checkpoints import Checkpoint
-from cascadec.trainer.evaluation import overlap
+from cascadec.trainer.overlaps import overlap
 from cascadec.trainer.preparation import prepare
 from cascadec.trainer.sets import Mark
 from cascadec.trainer.settings import Settings

@@ -13,7 +13,8 @@ from cascadec.detector.progress import SILENT, Progress
 from cascadec.detector.scan import plan_search
 from cascadec.detector.storage import model_id
 
-from ..evaluation import Evaluation, Point, overlap
+from ..evaluation import Evaluation, Point
+from ..overlaps import overlap
 from ..sets import Mark
 from . import charts
 from .crops import FALSE, IGNORED, TILE, TRUE, Cut, cut_tiles
