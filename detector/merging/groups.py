@@ -14,6 +14,7 @@ from ..jit import inlined, kernel
 from ..model import Grouping, Size
 from ..scan import Search
 from .kind import Hits, Merged
+from .nearby import Atlas, atlas_of, near
 
 SPARE_ROOM = 256  # for a small picture that one object fills
 MAX_ROOM = 65535  # so that a group's size fits in 16 bits, and the sums of its boxes in 32
@@ -22,7 +23,7 @@ HASH_FACTORS = (40503, 30011, 12347)  # of x, y and width
 
 
 def linked(rule: Any, a: Ints, b: Ints) -> bool:
-    """In kernels: whether two boxes belong to one group. Boxes that are apart never do."""
+    """In kernels: whether two boxes belong to one group. They are a fifth of a mean side apart at most."""
     raise NotImplementedError
 
 
@@ -43,8 +44,7 @@ def grouped(rule: tuple[Any, ...], search: Search, hits: Hits, room: int) -> Mer
     if truncated:
         hashes = (rows[:, :3].astype(np.int64) @ HASH_FACTORS) & 0xFFFF
         rows = rows[np.lexsort((rows[:, 2], rows[:, 0], rows[:, 1], -hashes))[:room]]
-    rows = rows[np.argsort(rows[:, 1])]
-    _, groups, counts = np.unique(_roots(rule, rows), return_inverse=True, return_counts=True)
+    _, groups, counts = np.unique(_roots(rule, rows, atlas_of(rows)), return_inverse=True, return_counts=True)
     # The sums are exact in doubles, and a quotient of one half is too, so this rounds halves to even.
     x, y, width = (np.rint(np.bincount(groups, rows[:, axis]) / counts).astype(np.int64) for axis in range(3))
     height = np.maximum((width * aspect(search.model) + 512) >> 10, 1)
@@ -66,15 +66,14 @@ def _root(parents: Ints, member: int) -> int:
 
 
 @kernel
-def _roots(rule: Any, rows: Ints) -> Ints:
-    """For rows sorted by y, a number that those of one group share."""
-    parents = np.arange(len(rows), dtype=np.int32)
-    for upper in range(len(rows)):
-        for lower in range(upper + 1, len(rows)):
-            if rows[lower, 1] > rows[upper, 1] + rows[upper, 3]:
-                break
-            if linked(rule, rows[upper], rows[lower]):
-                parents[_root(parents, lower)] = _root(parents, upper)
+def _roots(rule: Any, rows: Ints, atlas: Atlas) -> Ints:
+    """For each row, a number that those of one group share."""
+    parents, others = np.arange(len(rows), dtype=np.int32), np.empty(len(rows), np.int32)
+    for one in range(len(rows)):
+        slack = (rows[one, 2] + rows[one, 3]) // 10
+        for other in others[: near(atlas, rows[one], slack, others)]:
+            if other > one and linked(rule, rows[one], rows[other]):
+                parents[_root(parents, other)] = _root(parents, one)
     for member in range(len(rows)):
         parents[member] = _root(parents, member)
     return parents

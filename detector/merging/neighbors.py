@@ -10,6 +10,7 @@ from ..model import Neighbors, Size
 from ..scan import Search
 from .groups import HITS_AN_OBJECT, capacity, grouped, linked, reported
 from .kind import Hits, Merged
+from .nearby import Atlas, atlas_of, near
 
 
 class NeighborRule(NamedTuple):
@@ -21,7 +22,8 @@ def objects(settings: Neighbors, search: Search, hits: Hits, picture: Size) -> M
     rows, truncated = grouped(NeighborRule(settings.min_neighbors > 0), search, hits, room)
     if not settings.min_neighbors:
         return Merged(rows, truncated)
-    return reported(Merged(rows[_unhidden(rows, settings.min_neighbors)], truncated), search, room // HITS_AN_OBJECT)
+    kept = _unhidden(rows, atlas_of(rows), settings.min_neighbors)
+    return reported(Merged(rows[kept], truncated), search, room // HITS_AN_OBJECT)
 
 
 @implements(linked, NeighborRule)
@@ -32,14 +34,14 @@ def _linked(rule: NeighborRule, a: Ints, b: Ints) -> Any:
 
 
 @kernel
-def _unhidden(rows: Ints, min_neighbors: int) -> Flags:
+def _unhidden(rows: Ints, atlas: Atlas, min_neighbors: int) -> Flags:
     """Groups too small for OpenCV to report stay as well, for thresholds below the default, but hide nothing."""
-    kept = np.ones(len(rows), np.bool_)
+    kept, others = np.ones(len(rows), np.bool_), np.empty(len(rows), np.int32)
     for outer in range(len(rows)):
         x, y, width, height, count = rows[outer]
         if count > min_neighbors:
             slack_x, slack_y = (width + 2) // 5, (height + 2) // 5
-            for inner in range(len(rows)):
+            for inner in others[: near(atlas, rows[outer], max(slack_x, slack_y), others)]:
                 box = rows[inner]
                 across = box[0] >= x - slack_x and box[0] + box[2] <= x + width + slack_x
                 down = box[1] >= y - slack_y and box[1] + box[3] <= y + height + slack_y

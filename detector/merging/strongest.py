@@ -12,6 +12,7 @@ from ..jit import inlined, kernel
 from ..model import Size, Strongest
 from ..scan import Search
 from .kind import Hits, Merged
+from .nearby import Atlas, atlas_of, near
 
 
 def objects(settings: Strongest, search: Search, hits: Hits, picture: Size) -> Merged:
@@ -21,7 +22,7 @@ def objects(settings: Strongest, search: Search, hits: Hits, picture: Size) -> M
         for cell in cells
     ]
     rows = best_first(np.concatenate([np.empty((0, 5), np.int32), *winners]))
-    return Merged(rows[_unsuppressed(rows, settings.overlap, settings.measure == "side")], False)
+    return Merged(rows[_unsuppressed(rows, atlas_of(rows), settings.overlap, settings.measure == "side")], False)
 
 
 def _best_of_each_cell(rows: Ints, cell: Size, picture: Size) -> Ints:
@@ -44,11 +45,11 @@ def _overlap(a: Ints, b: Ints, percent: int, by_side: bool) -> bool:
 
 
 @kernel
-def _unsuppressed(rows: Ints, percent: int, by_side: bool) -> Flags:
-    kept = np.ones(len(rows), np.bool_)
+def _unsuppressed(rows: Ints, atlas: Atlas, percent: int, by_side: bool) -> Flags:
+    kept, others = np.ones(len(rows), np.bool_), np.empty(len(rows), np.int32)
     for best in range(len(rows)):
         if kept[best]:
-            for other in range(best + 1, len(rows)):
-                if kept[other] and _overlap(rows[best], rows[other], percent, by_side):
+            for other in others[: near(atlas, rows[best], 0, others)]:
+                if other > best and _overlap(rows[best], rows[other], percent, by_side):
                     kept[other] = False
     return kept

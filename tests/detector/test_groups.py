@@ -6,6 +6,7 @@ import pytest
 
 from cascadec.detector import merging
 from cascadec.detector.merging.groups import capacity
+from cascadec.detector.merging.nearby import atlas_of, near
 from cascadec.detector.model import Goals, Grid, Model, Neighbors, Overlapping, Pass, ScanDefaults, Stage, Tree
 from cascadec.detector.scan import plan_search
 
@@ -71,3 +72,15 @@ def test_too_many_hits_thin_every_group_whatever_their_order():
     assert len(rows) == len(centres)
     assert merged(merge, random.permutation(squares)).rows.tolist() == rows.tolist()
     assert not merged(Neighbors(3), squares).truncated
+
+
+@pytest.mark.parametrize("slack", [0, 7])
+def test_the_atlas_gives_each_box_nearby_once_and_few_others(slack):
+    random = np.random.default_rng(slack)
+    rows = np.hstack([random.integers(-50, 2000, (3000, 2)), 2 ** random.uniform(0, 7, (3000, 2))]).astype(np.int32)
+    atlas, found = atlas_of(rows), np.empty(len(rows), np.int32)
+    for box in rows[:300]:
+        gaps = np.maximum(rows[:, :2] - box[:2] - box[2:], box[:2] - rows[:, :2] - rows[:, 2:])
+        given = found[: near(atlas, box, slack, found)].tolist()
+        assert set(np.flatnonzero(gaps.max(axis=1) <= slack)) <= set(given)
+        assert len(set(given)) == len(given) < 150

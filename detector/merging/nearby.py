@@ -1,0 +1,53 @@
+"""Finding the boxes near a place, so that merging need not try every pair."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Ints
+from ..jit import inlined
+
+_ORIGIN = 1 << 19  # makes every coordinate positive
+
+
+class Atlas(NamedTuple):
+    """Boxes in order of their rank, then of their strip, then of x.
+
+    No side of a box is above 2**rank, and the strips of a rank are that high.
+    """
+
+    keys: NDArray[np.int64]
+    numbers: Ints  # of the rows that the keys stand for
+    ranks: NDArray[np.int64]  # those that occur
+
+
+def atlas_of(rows: Ints) -> Atlas:
+    """For rows that start with x, y, width and height."""
+    x, y, width, height = rows[:, :4].T.astype(np.int64)
+    ranks = np.frexp(np.maximum(width, height) - 1)[1].astype(np.int64)
+    keys = _key(ranks, (y + _ORIGIN) >> ranks, x)
+    order = np.argsort(keys)
+    return Atlas(keys[order], order.astype(np.int32), np.unique(ranks))
+
+
+def _key(rank: Any, strip: Any, x: Any) -> Any:
+    return (rank << 40) + (strip << 20) + x + _ORIGIN
+
+
+_inlined_key: Any = inlined(_key)
+
+
+@inlined
+def near(atlas: Atlas, box: Ints, slack: int, found: Ints) -> int:
+    """Put in `found` the number of every box within `slack` pixels of this one, and of a few more. Return how many."""
+    count, top = 0, box[1] + _ORIGIN
+    for rank in atlas.ranks:
+        reach = slack + (1 << rank)
+        for strip in range((top - reach) >> rank, ((top + box[3] + slack) >> rank) + 1):
+            at = np.searchsorted(atlas.keys, _inlined_key(rank, strip, box[0] - reach))
+            last = _inlined_key(rank, strip, box[0] + box[2] + slack)
+            while at < len(atlas.keys) and atlas.keys[at] <= last:
+                found[count] = atlas.numbers[at]
+                count, at = count + 1, at + 1
+    return count
