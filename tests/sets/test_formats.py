@@ -129,6 +129,38 @@ def test_the_voc_challenge_counts_from_one_and_has_splits_and_masks(root):
     assert [photo.split for photo in photos] == ["train", "held-out", "train"]
 
 
+@pytest.mark.parametrize(("folder", "written"), [("", (21, 11, 40, 40)), ("VOC", (21, 11, 39, 39))])
+def test_roboflows_site_and_library_count_from_one(root, folder, written):
+    source = f"<annotation><folder>{folder}</folder><source><database>roboflow.ai</database></source>"
+    write(root / "a.xml", sets.voc_xml("a.png", [written]).replace("<annotation>", source))
+    assert marks_of_a(root) == (Mark(20, 10, 40, 40),)
+
+
+@pytest.mark.parametrize("stem", ["0a1b2c3d-b_%C3%A9", "0a1b2c3d__b%20%C3%A9", "0a1b2c3d__photos%5Cb%20%C3%A9"])
+def test_label_studios_other_exports_find_the_pictures_that_were_uploaded(root, stem):
+    expected, export = BOXES["b é.png"], root.parent / "export"
+    image, box = {"id": 0, "file_name": f"/data/upload/1/{stem}.png"}, {"image_id": 0, "bbox": expected[0]}
+    for path in (
+        write(export / "labels" / f"{stem}.txt", sets.yolo_lines(expected)).parent,
+        write(export / "Annotations" / f"{stem}.xml", sets.voc_xml(f"{stem}.png", expected)),
+        write(export / "result.json", {"images": [image], "annotations": [box]}),
+    ):
+        assert boxes_of(read_set(path, images=root))["b é.png"] == expected
+
+
+def test_two_uploads_of_one_name_do_not_share_a_picture(root):
+    tasks = [{"data": {"image": f"/upload/0a1b2c3{n}-a.png"}, "annotations": [{"result": []}]} for n in range(2)]
+    with pytest.raises(InputError, match=r"task 2: .* both lead to"):
+        read_set(write(root / "tasks.json", tasks))
+
+
+def test_cocos_files_for_other_tasks_are_passed_over(root):
+    instances = sets.coco(root)
+    captions = json.loads(instances.read_text()) | {"annotations": [{"image_id": 0, "caption": "valves"}]}
+    write(instances.with_name("captions_default.json"), captions)
+    assert boxes_of(read_set(root)) == BOXES
+
+
 def test_boxes_follow_the_exif_turn_whether_or_not_the_tool_did(tmp_path):
     exif = Image.Exif()
     exif[0x112] = 6
@@ -166,7 +198,7 @@ def test_yolo_keypoints_are_no_outline(root):
         ("1 40 30 40 40", "fractions"),
         ("2 .5 .5 .1 .1", "no class 2"),
         ("1 .5 .5 .1", "not by 3"),
-        ("valve 1", "number"),
+        ("valve 1", "starts with a class's number"),
     ],
 )
 def test_yolo_faults_have_a_line(root, line, message):

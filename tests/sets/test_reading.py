@@ -133,3 +133,36 @@ def test_every_damaged_picture_is_named(root):
     dataset = read_set(root)
     with pytest.raises(InputError, match=r"2 pictures cannot be read:\n.*a.png: damaged.*\n.*c.png: damaged"):
         check_pictures(dataset)
+
+
+def test_splits_follow_the_label_files_when_the_pictures_are_elsewhere(root):
+    for folder, stem in (("obj_train_data", "a"), ("obj_val_data", "c")):
+        write(root.parent / "export" / folder / f"{stem}.txt", "0 .5 .5 .2 .2\n")
+    photos = read_set(root.parent / "export", images=root).photos
+    assert [photo.split for photo in photos] == ["train", "train", "held-out"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("wider_face_bbx_gt.txt", "images/a.png\n1\n20 10 40 40 0 0\n"),
+        ("_annotations.txt", "a.png 20,10,60,50,0\n"),
+        ("via.csv", "filename,file_size,region_shape_attributes\n"),
+        ("dlib.xml", "<dataset><images><image file='a.png'><box top='10'/></image></images></dataset>"),
+        ("metadata.jsonl", '{"file_name": "a.png", "objects": {"bbox": [[20, 10, 40, 40]]}}\n'),
+        ("info.labels", '{"files": [{"path": "a.png", "boundingBoxes": []}]}'),
+        ("result.csv", 'id\timage\tlabel\n1\ta.png\t"[{""rectanglelabels"":[""valve""]}]"\n'),
+        ("boxes.xlsx", b"PK"),
+    ],
+)
+def test_boxes_in_another_format_do_not_leave_a_plain_folder(root, name, content):
+    write(root / name, content)
+    with pytest.raises(InputError, match=f"{name}: .*not read"):
+        read_set(root)
+
+
+def test_lists_credits_and_detections_leave_a_plain_folder(root):
+    write(root / "bg.txt", "".join(f"{number}.png\n" for number in range(9)))
+    write(root / "credits.csv", "file,source,date\na.png,example.org/1/2/3/4,2020-01-02\n")
+    write(root / "found.csv", "image,x,y,width,height,score\nimages/a.png,1,1,30,30,5\n")
+    assert not read_set(root).annotated

@@ -186,6 +186,23 @@ def labelme(root):
     return root / "labels"
 
 
+def _named_boxes(boxes, shift=0):
+    return [{"x": x + shift * w, "y": y + shift * h, "width": w, "height": h} for x, y, w, h in boxes]
+
+
+def create_ml(root):
+    for name, boxes in BOXES.items():
+        marked = [{"label": "valve", "coordinates": box} for box in _named_boxes(boxes, 0.5)]
+        if marked:
+            write(root / "labels" / name.replace(".png", ".json"), [{"image": name, "annotations": marked}])
+    return root / "labels"
+
+
+def edge_impulse(root):
+    boxes = {name: [box | {"label": "valve"} for box in _named_boxes(BOXES[name])] for name in BOXES}
+    return write(root / "bounding_boxes.labels", {"version": 1, "type": "bounding-box-labels", "boundingBoxes": boxes})
+
+
 def info_dat(root):
     lines = [f"images/{name} {len(boxes)} {' '.join(map(str, sum(boxes, ())))}\n" for name, boxes in BOXES.items()]
     return write(root / "info.dat", "".join(lines))
@@ -202,5 +219,7 @@ WRITERS = [
     label_studio,
     label_studio_min,
     labelme,
+    create_ml,
+    edge_impulse,
     info_dat,
 ]

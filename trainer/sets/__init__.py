@@ -1,6 +1,7 @@
 """Reading sets of pictures and their boxes."""
 
 from .dataset import Dataset, Mark, Photo
+from .layouts import may_hold_data
 from .reading import LabelledSet, read_labelled, read_set
 from .survey import BoxSurvey, box_fault, check_pictures, survey_boxes
 
@@ -12,6 +13,7 @@ __all__ = [
     "Photo",
     "box_fault",
     "check_pictures",
+    "may_hold_data",
     "read_labelled",
     "read_set",
     "survey_boxes",

@@ -3,10 +3,11 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from cascadec.detector.errors import InputError
 from cascadec.detector.pictures import SUFFIXES, is_picture, list_files
@@ -63,8 +64,9 @@ class Finder:
             raise InputError(f"{place}: the picture's name is missing")
         for top in filter(None, (self.images, self.root)):
             for name in spelt:
-                if path := self._look(name, top, source, place):
-                    return self._claim(path, name, place)
+                for spelling in _spellings(name):
+                    if path := self._look(spelling, top, source, place):
+                        return self._claim(path, name, place)
         hint = f"it is not in {self.images}" if self.images else "--images says where the pictures are"
         raise InputError(f"{place}: cannot find the picture {quoted(names[0])} ({hint})")
 
@@ -109,6 +111,14 @@ class Finder:
             both = f"{quoted(name)} and {quoted(earlier_name)}"
             raise InputError(f"{place}: {both} both lead to {path}, so one of these pictures is missing")
         return path
+
+
+def _spellings(name: str) -> Iterator[str]:
+    """The name as it is, then as it was before Label Studio made an address of it and put a hash in front."""
+    yield name
+    address = name.rpartition("?d=")[2].partition("?")[0]
+    for each in (address, re.sub(r"(^|/)([0-9a-f]{8}(-|__))+(?=[^/]*$)", r"\1", address)):
+        yield unquote(each).replace("\\", "/")
 
 
 def _parts(name: str) -> Parts:

@@ -7,34 +7,49 @@ import msgspec
 
 from cascadec.detector.errors import InputError
 
+from .box_lists import read_create_ml, read_edge_impulse
 from .coco import read_coco
 from .entries import Entry, NotASet
 from .finder import Finder
 from .label_studio import read_label_studio
 from .labelme import read_labelme
 from .text import MAX_JSON_BYTES, read_text
+from .unread import SIGNS_IN_JSON
 
-_EXPECTED = "not COCO, Label Studio or LabelMe JSON"
-_SIGNS_OF_BOXES = re.compile(r'"(annotations|bbox|boundingBoxes|regions|shapes)"\s*:')
+_EXPECTED = "not COCO, Label Studio, LabelMe, Create ML or Edge Impulse JSON"
+_Object = dict[str, msgspec.Raw]
+_Scalar = str | float | bool | None
 
 
 def read_json(path: Path, finder: Finder) -> list[Entry]:
     text = read_text(path, MAX_JSON_BYTES)
     try:
-        top = msgspec.json.decode(text, type=dict[str, msgspec.Raw] | list[msgspec.Raw] | str | float | bool | None)
-        if isinstance(top, dict) and {"images", "annotations"} <= top.keys():
+        keys = _keys(text)
+        if {"images", "annotations"} <= keys:
             return read_coco(text, path, finder)
-        if isinstance(top, dict) and {"shapes", "imagePath"} <= top.keys():
+        if {"shapes", "imagePath"} <= keys:
             return read_labelme(text, path, finder)
+        if "boundingBoxes" in keys:
+            return read_edge_impulse(text, path, finder)
+        if {"[image]", "[annotations]"} <= keys and "[annotation_id]" not in keys:
+            return read_create_ml(text, path, finder)
         if entries := read_label_studio(text, path, finder):
             return entries
     except RecursionError:
         raise InputError(f"{path}: nested too deeply for a file of annotations") from None
     except msgspec.DecodeError as error:
         raise InputError(f"{path}: {_with_line(str(error), text)}") from error
-    if _SIGNS_OF_BOXES.search(text):
+    if SIGNS_IN_JSON.search(text):
         raise InputError(f"{path}: {_EXPECTED} with any finished picture")
     raise NotASet(_EXPECTED)
+
+
+def _keys(text: str | msgspec.Raw) -> set[str]:
+    """Those of the outermost object or, in brackets, those of an array's first object."""
+    top = msgspec.json.decode(text, type=_Object | list[msgspec.Raw] | _Scalar)
+    if isinstance(top, list) and top and isinstance(text, str):
+        return {f"[{key}]" for key in _keys(top[0])}
+    return set(top) if isinstance(top, dict) else set()
 
 
 def _with_line(message: str, text: str) -> str:

@@ -1,9 +1,7 @@
 """Label Studio's JSON and JSON-MIN. A box is in percent of the picture, and turns about its top left corner."""
 
-import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
@@ -64,7 +62,7 @@ def read_label_studio(text: str, path: Path, finder: Finder) -> list[Entry]:
             raise InputError(f"{place}: {error}") from error
         if found:
             data, results = found
-            picture = finder.find(_names(data), path, place)
+            picture = finder.find(_addresses(data), path, place)
             entries[picture] = Entry(picture, place, _shapes(results, place), fractions=True)
     return list(entries.values())
 
@@ -82,14 +80,10 @@ def _finished(task: dict[str, Any]) -> tuple[dict[str, Any], list[_Result]] | No
     return (task, msgspec.convert(values, list[_Result], strict=False)) if values or task.get("annotation_id") else None
 
 
-def _names(data: dict[str, Any]) -> list[str]:
-    """The picture's name from its address, and the same without the prefix that an upload gets."""
-    for address in (data.get("image"), *data.values()):
-        if isinstance(address, str):
-            name = re.sub(r"^\w{2,}://", "", address.rpartition("?d=")[2].partition("?")[0])
-            if is_picture(Path(name)):
-                return [unquote(name), name, re.sub(r"(^|/)[0-9a-f]{8}-(?=[^/]*$)", r"\1", unquote(name))]
-    return []
+def _addresses(data: dict[str, Any]) -> list[str]:
+    """The task's picture, whatever its field is called."""
+    texts = [value for value in (data.get("image"), *data.values()) if isinstance(value, str)]
+    return [text for text in texts if any(is_picture(Path(part)) for part in text.split("?"))][:1]
 
 
 def _shapes(results: list[_Result], place: str) -> list[Shape]:

@@ -15,8 +15,9 @@ from .entries import Entry, NotASet, split_named
 from .finder import Finder
 from .json_files import read_json
 from .lists import is_info_line, read_list
-from .table import read_table
-from .text import folded, opened, read_lines
+from .table import has_boxes, read_table
+from .text import folded, read_lines, read_start
+from .unread import refuse_unread_boxes
 from .xml_files import read_xml
 
 Reader = Callable[[Path, Finder], list[Entry]]
@@ -25,10 +26,13 @@ _READERS: dict[str, Reader] = {
     ".csv": read_table,
     ".tsv": read_table,
     ".json": read_json,
+    ".labels": read_json,
     ".xml": read_xml,
     ".yaml": yolo.read_yaml,
     ".yml": yolo.read_yaml,
 }
+_DECIDING = ("boxes.csv", "data.yaml", "data.yml", "dataset.yaml")
+_OTHER_COCO_TASKS = ("captions_", "image_info_", "labels_", "panoptic_", "person_keypoints_", "stuff_")
 _LISTS = (".txt", ".dat", ".lst", ".info", ".idx")
 _PICTURE_FOLDERS = {"images", "jpegimages"}
 _LABEL_FOLDERS = ("annotations", "annotation", "labels")
@@ -55,6 +59,14 @@ def read_contents(path: Path, images: Path | None) -> Contents:
     return contents
 
 
+def may_hold_data(path: Path) -> bool:
+    """Whether a file is of a kind that sets are made of, sound or not. A table of detections is not."""
+    suffix = path.suffix.lower()
+    if _READERS.get(suffix) is read_table:
+        return has_boxes(path)
+    return is_picture(path) or suffix in (*_READERS, *_LISTS, ".vec")
+
+
 def _root(folder: Path) -> Path:
     """The set's own folder: the one above, where labels have a folder to themselves."""
     if folder.name.lower() in _LABEL_FOLDERS:
@@ -71,7 +83,7 @@ def _read_file(path: Path, finder: Finder) -> Contents:
     if suffix in _READERS:
         return Contents(_READERS[suffix](path, finder))
     if suffix not in _LISTS:
-        raise NotASet("a set is a folder, or a .csv, .json, .xml, .yaml, .txt, .dat or .vec file")
+        raise NotASet("a set is a folder, or a .csv, .json, .xml, .yaml, .txt, .dat or .vec file; unpack an archive")
     with suppress(NotASet):  # a spreadsheet's "text" format
         return Contents(read_table(path, finder))
     entries, annotated = read_list(path, finder)
@@ -89,7 +101,7 @@ def _read_folder(folder: Path, finder: Finder) -> Contents:
     files = list(list_files(folder))
     pictures, others = [file for file in files if is_picture(file)], [file for file in files if not is_picture(file)]
     for file in others:
-        if file.parent == folder and file.name.lower() in ("boxes.csv", "data.yaml", "dataset.yaml"):
+        if file.parent == folder and file.name.lower() in _DECIDING:
             return _read_file(file, finder)
     kinds = {kind: found for kind, found in _annotations(files, others, finder).items() if found}
     if len(kinds) > 1:
@@ -98,9 +110,12 @@ def _read_folder(folder: Path, finder: Finder) -> Contents:
     if not kinds:
         entries = [Entry(picture, str(picture)) for picture in pictures]
         beside_labels = "images" in (name.lower() for name in folder.parts[-2:])
-        return _unless_yolo(entries) if beside_labels else Contents(entries, annotated=False)
+        contents = _unless_yolo(entries) if beside_labels else Contents(entries, annotated=False)
+        if not contents.annotated:
+            refuse_unread_boxes(folder, others)
+        return contents
     (by_file,) = kinds.values()
-    entries = _joined(by_file)
+    entries = _joined(by_file, folder)
     if any(entry.alone for entry in entries):
         entries += _unlabelled(entries, pictures, finder)
         _apply_image_sets(entries, others)
@@ -112,17 +127,20 @@ def _read_folder(folder: Path, finder: Finder) -> Contents:
 def _annotations(files: Sequence[Path], others: Sequence[Path], finder: Finder) -> dict[str, dict[Path, list[Entry]]]:
     """For each kind of annotation, the entries of each file. Files that hold other things are passed over."""
 
-    def read(reader: Reader, *suffixes: str) -> dict[Path, list[Entry]]:
+    if any(file.name.startswith("instances_") for file in others):
+        others = [file for file in others if not (file.suffix == ".json" and file.name.startswith(_OTHER_COCO_TASKS))]
+
+    def read(reader: Reader, *endings: str) -> dict[Path, list[Entry]]:
         found = {}
         for file in others:
-            if file.suffix.lower() in suffixes:
+            if file.name.lower().endswith(endings):
                 with suppress(NotASet):
                     found[file] = reader(file, finder)
         return found
 
     labels = yolo.label_files([*files, *finder.pictures()] if finder.images else files) if others else []
     return {
-        "JSON": read(read_json, ".json"),
+        "JSON": read(read_json, ".json", "bounding_boxes.labels"),
         "XML": read(read_xml, ".xml"),
         "CSV": read(partial(read_table, detections=False), ".csv", ".tsv"),
         "YOLO": read(yolo.read_yaml, ".yaml", ".yml")
@@ -132,22 +150,21 @@ def _annotations(files: Sequence[Path], others: Sequence[Path], finder: Finder) 
 
 
 def _read_info(path: Path, finder: Finder) -> list[Entry]:
-    with opened(path) as file:
-        lines = [line.strip() for line in file.read(4096).decode("utf-8-sig", "replace").splitlines()]
+    lines = [line.strip() for line in read_start(path).splitlines()]
     if not is_info_line(next((line for line in lines if line and not line.startswith("#")), "")):
         raise NotASet
     return read_list(path, finder)[0]
 
 
-def _joined(by_file: dict[Path, list[Entry]]) -> list[Entry]:
+def _joined(by_file: dict[Path, list[Entry]], folder: Path) -> list[Entry]:
     """The entries of several files, such as one a split."""
     sources: dict[Path, Path] = {}
     for file, entries in by_file.items():
         for entry in entries:
             if sources.setdefault(entry.path, file) != file:
                 raise InputError(f"{sources[entry.path]} and {file} both describe {entry.path}: name one of them")
-            if not entry.alone:
-                entry.split = entry.split or split_named(re.split(r"[\W_]+", file.stem))
+            own_name = [] if entry.alone else re.split(r"[\W_]+", file.stem)
+            entry.split = entry.split or split_named([*file.parent.parts[len(folder.parts) :], *own_name])
     return [entry for entries in by_file.values() for entry in entries]
 
 

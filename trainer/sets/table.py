@@ -12,7 +12,7 @@ from cascadec.detector.pictures import is_picture
 
 from .entries import IGNORE_WORDS, Entry, NotASet, Shape, enclosing, split_named
 from .finder import Finder
-from .text import flag, is_number, number, quoted, read_text
+from .text import flag, is_number, number, quoted, read_start, read_text
 
 MAX_TITLE_ROWS = 30
 
@@ -75,6 +75,16 @@ def read_table(path: Path, finder: Finder, detections: bool = True) -> list[Entr
     return list(entries.values())
 
 
+def has_boxes(path: Path) -> bool:
+    """Whether a table is one of true boxes, however damaged, and not one of detections or of something else."""
+    try:
+        return "score" not in _find_header(read_start(path), path)[3]
+    except NotASet:
+        return False
+    except InputError:
+        return True
+
+
 def _find_header(text: str, path: Path) -> tuple[str, int, list[str], dict[str, int]]:
     """The delimiter, the header's line and cells, and which column holds what."""
     lines = list(islice(io.StringIO(text[:100_000], newline=None), MAX_TITLE_ROWS))
@@ -92,6 +102,8 @@ def _find_header(text: str, path: Path) -> tuple[str, int, list[str], dict[str, 
                     raise InputError(f"{path}: line {line_number}: two columns are called {quoted(twice[0])}")
                 return delimiter, line_number, header, columns
     for line_number, line in enumerate(lines, 1):
+        if "rectanglelabels" in line:
+            raise InputError(f"{path}: Label Studio's CSV is not read: export the project as JSON")
         cells = [cell.strip('" \n') for cell in re.split("[,;]", line)]
         if any(is_picture(Path(cell)) for cell in cells) and sum(map(is_number, cells)) >= 4:
             raise InputError(f"{path}: line {line_number}: looks like a box, but there is {_EXPECTED}")

@@ -43,6 +43,12 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
         raise InputError(f"{path}: line {line}: not UTF-8 text: save the file as UTF-8") from error
 
 
+def read_start(path: Path) -> str:
+    """Enough of a file to tell its kind by, whatever it holds."""
+    with opened(path) as file:
+        return file.read(4096).decode("utf-8-sig", "replace")
+
+
 def read_lines(path: Path) -> Iterator[tuple[str, str]]:
     """The place and the stripped text of each line that is neither blank nor a # comment."""
     for count, line in enumerate(read_text(path).splitlines(), 1):
@@ -72,8 +78,8 @@ def flag(text: str | None, place: str) -> bool:
 
 
 def folded(name: str) -> str:
-    """Equal for names that differ only in letter case, in spacing or in how their accents are stored."""
-    return unicodedata.normalize("NFC", " ".join(name.casefold().split()))
+    """Equal for names that differ only in letter case, in spacing or in how their letters are stored."""
+    return unicodedata.normalize("NFKC", " ".join(name.casefold().split()))
 
 
 def quoted(text: str) -> str:

@@ -11,6 +11,7 @@ from cascadec.detector.errors import InputError
 from .entries import IGNORE_WORDS, Entry, NotASet, Point, Shape, enclosing, rotated, split_named
 from .finder import Finder
 from .text import flag, folded, is_number, number, read_bytes
+from .unread import FORMATS
 
 MAX_XML_BYTES = 50_000_000
 
@@ -44,18 +45,28 @@ def _voc(root: Element, path: Path, finder: Finder) -> Entry:
     picture = finder.find([beside + Path(stated).suffix if same_stem else beside, stated], path, str(path))
     size = _size(root.findtext("size/width"), root.findtext("size/height"))
     entry = Entry(picture, str(path), size=size, alone=True)
-    # The challenge's own files count pixels from 1 and include the last. Labelling tools write edges, from 0.
-    first = 1 if "VOC20" in root.findtext("source/database", "") else 0
+    near, far = _offsets(root)
     for count, marked in enumerate(root.findall("object"), 1):
         place = f"{path}: object {count}"
+        if marked.find("bndbox") is None:
+            raise InputError(f"{place}: has no <bndbox>, so this is not Pascal VOC: {FORMATS}")
         left, top, right, bottom = (
             number(marked.findtext(f"bndbox/{edge}"), f"{place}: <{edge}>") for edge in ("xmin", "ymin", "xmax", "ymax")
         )
         notes = {folded(each.findtext("name", "")): each.findtext("value") for each in marked.iter("attribute")}
         ignore = any(flag(marked.findtext(word), place) or flag(notes.get(word), place) for word in IGNORE_WORDS)
-        shape = enclosing(marked.findtext("name", ""), [(left - first, top - first), (right, bottom)], ignore)
+        shape = enclosing(marked.findtext("name", ""), [(left - near, top - near), (right - far, bottom - far)], ignore)
         entry.shapes.append(rotated(shape, number(notes.get("rotation") or "0", place)))
     return entry
+
+
+def _offsets(root: Element) -> tuple[int, int]:
+    """What the writer added to a box's near and far edges. Labelling tools add nothing."""
+    database = root.findtext("source/database", "")
+    if database.startswith("roboflow") and not root.findtext("folder"):  # the site; its library names a folder
+        return 1, 1
+    # The challenge counts pixels from 1, and includes the last.
+    return (1, 0) if "VOC20" in database or database.startswith("roboflow") else (0, 0)
 
 
 def _cvat(image: Element, path: Path, place: str, finder: Finder) -> Entry:

@@ -17,7 +17,7 @@ from cascadec.detector.pictures import is_picture, list_files
 from .entries import Entry, NotASet, Shape, enclosing, split_named
 from .finder import Finder
 from .lists import read_list
-from .text import MAX_YAML_BYTES, folded, number, quoted, read_lines, read_text
+from .text import MAX_YAML_BYTES, folded, is_number, number, quoted, read_lines, read_text
 
 MAX_YAML_DEPTH = 50
 NAME_FILES = ("classes.txt", "obj.names", "classes.names", "_darknet.labels", "labels.txt")
@@ -162,6 +162,8 @@ def _classes_near(folder: Path) -> Classes:
 def _shapes(file: Path, classes: Classes) -> list[Shape]:
     shapes = []
     for place, line in read_lines(file):
+        if not is_number(word := line.split()[0]):
+            raise InputError(f"{place}: a line of YOLO labels starts with a class's number, not {quoted(word)}")
         kind, *numbers = (number(word, place) for word in line.split())
         if not kind.is_integer() or kind < 0 or (classes.names and int(kind) not in classes.names):
             raise InputError(f"{place}: there is no class {kind:g} among the {len(classes.names)} that have names")
