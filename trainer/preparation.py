@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from cascadec import detector
 from cascadec.detector.errors import InputError
 from cascadec.detector.model import Size
 from cascadec.detector.progress import SILENT, Progress
@@ -39,6 +40,8 @@ def prepare(
     if len(labels) > 1:
         raise InputError(f"the --positives have several labels, so choose one with --label: {', '.join(labels)}")
     for path, each in zip(positives, marked, strict=True):
+        if not each.annotated:
+            progress.note(f"{path}: has no boxes, so each picture counts as one cropped object.")
         for line in survey_boxes(each).describe():
             progress.note(f"{path}: leaving out {line}")
     split = split_data(marked, [_read_negatives(path, images) for path in negatives], settings)
@@ -89,11 +92,12 @@ def _read_negatives(path: SetPath, images: Path | None) -> Dataset:
 
 def _key(settings: Settings, split: Split, cutouts: list[memoryview], progress: Progress) -> str:
     """A hash of all that decides the result: the settings, the pixels, and the code that trains."""
-    digest = hashlib.sha256(repr((settings, len(split.backgrounds))).encode())
+    digest = hashlib.sha256(repr((settings, len(split.backgrounds), [part.shape for part in cutouts])).encode())
     for part in cutouts:
         digest.update(part)
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(source.read_bytes())
+    for room in (__file__, detector.__file__):
+        for source in sorted(Path(room).parent.rglob("*.py")):
+            digest.update(source.read_bytes())
     photos = split.backgrounds + split.held_backgrounds
     progress.start("Checking the backgrounds", len(photos))
     for fingerprint in tracked(_fingerprint, photos, progress):

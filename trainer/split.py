@@ -36,7 +36,7 @@ def split_data(positives: Sequence[Dataset], negatives: Sequence[Dataset], setti
     origins: dict[Path, str] = {}
     positives, negatives = ([_with_origins(each, origins) for each in sets] for sets in (positives, negatives))
     objects = _draw_objects(positives, settings)
-    backgrounds = [photo for each in negatives or [s for s in positives if s.annotated] for photo in each.photos]
+    backgrounds = _backgrounds(positives, negatives)
     if not backgrounds:
         raise InputError("cropped objects hold no negatives: give --negatives, a folder of pictures without the object")
     held = _held_origins([photo for photo, _ in objects], {}, settings.seed)
@@ -70,6 +70,20 @@ def _with_origins(dataset: Dataset, origins: dict[Path, str]) -> Dataset:
         for photo in dataset.photos
     )
     return replace(dataset, photos=tuple(photos))
+
+
+def _backgrounds(positives: Sequence[Dataset], negatives: Sequence[Dataset]) -> list[Photo]:
+    """No object becomes a negative, even where a folder of negatives holds the positives' own files."""
+    if not negatives:
+        return [photo for each in positives if each.annotated for photo in each.photos]
+    crops = {photo.path for each in positives if not each.annotated for photo in each.photos}
+    marks = {photo.path: photo.marks for each in positives for photo in each.photos}
+    return [
+        replace(photo, marks=tuple(dict.fromkeys(photo.marks + marks.get(photo.path, ()))))
+        for each in negatives
+        for photo in each.photos
+        if photo.path not in crops
+    ]
 
 
 def _draw_objects(positives: Sequence[Dataset], settings: Settings) -> list[tuple[Photo, Mark]]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from cascadec.trainer.sets import Dataset, Mark, Photo
 from cascadec.trainer.settings import Settings
 from cascadec.trainer.split import split_data, window_for
@@ -26,6 +28,14 @@ def test_a_file_in_two_sets_falls_on_one_side():
     positives, negatives = (Dataset(photos_of(f"{top}{n}" for n in range(50)), "x", True) for top in ("", "all/"))
     split = split_data([positives], [negatives], Settings())
     assert {photo.path for photo, _ in split.held_objects} == {photo.path for photo in split.held_backgrounds}
+
+
+def test_a_folder_of_negatives_with_the_positives_in_it_gives_no_object():
+    boxed, crops = photos_of(map(str, range(20))), photos_of("abc", 20)
+    everything = tuple(replace(photo, marks=()) for photo in boxed + crops + photos_of("xyz", 23))
+    positives = Dataset(boxed, "x", annotated=True), Dataset(everything[20:23], None, annotated=False)
+    split = split_data(positives, [Dataset(everything, None, annotated=False)], Settings())
+    assert set(split.backgrounds + split.held_backgrounds) == {*boxed, *everything[23:]}
 
 
 def test_small_objects_get_a_small_window():
