@@ -173,12 +173,13 @@ def test_a_shallow_cascade_does_not_merge_by_groups(job, final_rate, merge):
     assert type(model.merge) is merge
 
 
-def test_training_ends_when_objects_look_like_the_background(job):
+@pytest.mark.parametrize(("effort", "advice"), [(0.03, "raise it first"), (1, "bends or turns")])
+def test_training_ends_when_objects_look_like_the_background(job, effort, advice):
     noise = np.stack([clutter(np.random.default_rng(n), *job.objects.cutouts.shape[1:]) for n in range(200)])
-    hopeless = replace(job, objects=replace(job.objects, cutouts=noise))
+    hopeless = replace(job, objects=replace(job.objects, cutouts=noise), settings=replace(QUICK, effort=effort))
     model, ending = Training(hopeless, replace(long_recipe("haar"), goal=StageGoal(0.999, 0.4, most_learners=3))).run()
     assert len(learners_of(model)) == 3
-    assert "could not part the objects" in ending
+    assert "could not part the objects" in ending and advice in ending
 
 
 def test_backgrounds_without_room_are_refused(job):

@@ -25,6 +25,10 @@ TOO_FEW = 0.25  # of the negatives that a stage should have
 _FIRST_BUDGET = 1e7  # windows; any will do for the first stage, so more would be of no use
 _GROUPING_RATE = 2e-3  # if more windows pass, false ones chain into groups that swallow the objects
 _GOALS = Goals(flash=64_000, ram=64_000)
+_MORE_EFFORT = "an --effort below 1 leaves few features to choose from, so raise it first"
+_BETTER_DATA = (
+    "look for wrong boxes and for objects among the negatives; if the object bends or turns much, label a rigid part"
+)
 _ACCEPT_ALL = Stage((Tree(((0, 0, 0, 0),), (0,), (0, 0)),), 0)  # of pixel features
 
 
@@ -121,11 +125,9 @@ class Training:
         if fitting is not growths[-1]:
             return f"the model fills --max-flash {job.settings.max_flash} (more flash would make it stricter)"
         if fitting.false_rate > goal.false_rate:
-            return (
-                f"{counted(len(growths), 'weak learner')} could not part the objects from the negatives that are left "
-                "(look for wrong boxes and for objects among the negatives; if the object bends or turns much, "
-                "label a rigid part of it)"
-            )
+            learners = counted(len(growths), "weak learner")
+            advice = _MORE_EFFORT if job.settings.effort < 1 else _BETTER_DATA
+            return f"{learners} could not part the objects from the negatives that are left ({advice})"
         if at.stages == MAX_STAGES:
             return f"the cascade has {MAX_STAGES} stages, which is the most that it may"
         if at.rate < plan.final_rate:
