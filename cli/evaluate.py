@@ -21,6 +21,7 @@ def run(
     *,
     label: Label = None,
     images: Images = None,
+    held_out: Annotated[bool, Option("--held-out", help="Keep to the set's own validation and test splits.")] = False,
     as_json: Json = False,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a page with the curve and errors.")] = None,
     scan: "Scan",
@@ -35,7 +36,7 @@ def run(
         check_writable(report)
         check_spares_data(report, "--report")
     with shown_progress() as progress:
-        evaluation = evaluate(model, dataset, scan, label, images, progress)
+        evaluation = evaluate(model, dataset, scan, label, images, progress, held_out=held_out)
         if report is not None:
             from cascadec.trainer.reports import write_report
 

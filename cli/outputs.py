@@ -4,20 +4,17 @@ from pathlib import Path
 
 
 def check_spares_data(path: Path, option: str) -> None:
-    """Refuse to replace a picture or a file of labels."""
+    """Refuse to replace a picture, labels or a model."""
     from cascadec.detector import InputError
     from cascadec.detector.batch import CSV_HEADINGS
 
-    if not path.is_file():
+    if not path.is_file() or not path.stat().st_size:
         return
     with path.open("rb") as file:
-        if file.read(1024).startswith(",".join(CSV_HEADINGS).encode()):  # detections read as labels too
+        if file.read(1024).startswith(",".join(CSV_HEADINGS).encode()):  # earlier detections, by any name
             return
 
-    from cascadec.trainer.sets import read_labelled
+    from cascadec.trainer.sets import may_hold_data
 
-    try:
-        read_labelled(path)
-    except InputError:
-        return
-    raise InputError(f"{path}: {option} would overwrite this picture or file of labels")
+    if may_hold_data(path):
+        raise InputError(f"{path}: {option} would overwrite this file, which may hold a picture, labels or a model")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .boxes import Box
-from .drawing import save_drawing
+from .drawing import check_drawable, draw_boxes, save_image
 from .errors import InputError
 from .files import check_writable, write_whole
 from .parallel import in_parallel
@@ -45,7 +45,7 @@ def detect_files(
     def scan_file(path: Path) -> Found:
         found = Found(path, *detector.result(path))
         if drawings:
-            save_drawing(path, found.boxes, drawings[path])
+            save_image(draw_boxes(path, found.boxes), drawings[path])
         return found
 
     progress.start("Detecting", len(pictures))
@@ -87,4 +87,5 @@ def _drawing_paths(pictures: Sequence[Path], folder: Path) -> dict[Path, Path]:
         drawings[picture] = folder / name
         if drawings[picture].resolve() in inputs:
             raise InputError(f"{drawings[picture]}: --draw would overwrite this input; choose a folder outside them")
+        check_drawable(drawings[picture])
     return drawings

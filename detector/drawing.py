@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from PIL import Image, ImageDraw
+from PIL.PngImagePlugin import PngInfo
 
 from .boxes import Box
-from .files import write_whole
-from .pictures import Picture, read_colours
+from .errors import InputError
+from .files import check_writable, write_whole
+from .pictures import DRAWING_MARK, Picture, is_drawing, read_colours
 
 FOUND, WEAK = "#00e050", "#ffa000"
 
@@ -25,13 +27,19 @@ def draw_boxes(picture: Picture, boxes: Iterable[Box]) -> Image.Image:
     return image
 
 
-def save_drawing(picture: Picture, boxes: Iterable[Box], path: Path) -> None:
-    """Write the picture with its boxes."""
-    save_image(draw_boxes(picture, boxes), path)
+def check_drawable(path: Path) -> None:
+    """Refuse to draw over anything but an earlier drawing."""
+    check_writable(path)
+    if path.exists() and path.stat().st_size and not is_drawing(path):
+        raise InputError(f"{path}: --draw would overwrite this file, which cascadec did not draw")
 
 
 def save_image(image: Image.Image, path: Path) -> None:
     """Write a JPEG file if the name says so, and otherwise a PNG file."""
-    content = io.BytesIO()
-    image.save(content, "JPEG" if path.suffix.lower() in (".jpg", ".jpeg") else "PNG", quality=90, compress_level=3)
+    content, notes = io.BytesIO(), PngInfo()
+    if path.suffix.lower() in (".jpg", ".jpeg"):
+        image.save(content, "JPEG", quality=90, comment=DRAWING_MARK)
+    else:
+        notes.add_text("Comment", DRAWING_MARK)
+        image.save(content, "PNG", compress_level=3, pnginfo=notes)
     write_whole(path, content.getvalue())

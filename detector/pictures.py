@@ -23,6 +23,8 @@ _READABLE = ("jpg", "jpeg", "jpe", "jfif", "png", "bmp", "gif", "pbm", "pgm", "p
 # The others count as pictures so that they get a message, and are not passed over in silence.
 SUFFIXES = frozenset(f".{ending}" for ending in (*_READABLE, "heic", "heif", "avif"))
 
+DRAWING_MARK = "Drawn by cascadec"  # near the start of each picture that we write
+
 _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "TIFF", "WEBP")
 _LIMITS = f"at most {MAX_SIDE:,} pixels a side and {MAX_PIXELS // 10**6} megapixels"
 _UPRIGHT = Turn(False, False, False)
@@ -67,7 +69,9 @@ def list_pictures(paths: Iterable[Path | str]) -> list[Path]:
             raise InputError(f"{path}: no such file or folder")
         pictures = list(filter(is_picture, list_files(path))) if path.is_dir() else [path]
         if not pictures:
-            raise InputError(f"{path}: no pictures in this folder")
+            raise InputError(
+                f"{path}: no pictures in this folder (hidden ones and those drawn by cascadec do not count)"
+            )
         found += pictures
     return found
 
@@ -76,8 +80,17 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
+def is_drawing(path: Path) -> bool:
+    """Whether this is a picture that we wrote: one that is no data, and that may be replaced."""
+    try:
+        with path.open("rb", buffering=0) as file:
+            return DRAWING_MARK.encode() in file.read(100)
+    except OSError:
+        return False
+
+
 def list_files(folder: Path) -> Iterator[Path]:
-    """The files in a folder and its subfolders, by name, without the hidden ones that systems and tools leave."""
+    """The files in a folder and its subfolders, by name, without hidden ones and our own drawings."""
 
     def walk(current: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         real = current.resolve()
@@ -91,7 +104,7 @@ def list_files(folder: Path) -> Iterator[Path]:
             if not entry.name.startswith(".") and entry.name not in ("__MACOSX", "@eaDir"):
                 yield from walk(current / entry.name, (*above, real)) if entry.is_dir() else [current / entry.name]
 
-    return walk(folder, ())
+    return (file for file in walk(folder, ()) if not (is_picture(file) and is_drawing(file)))
 
 
 def _read(source: Picture, mode: str) -> Pixels:

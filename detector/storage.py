@@ -9,6 +9,7 @@ from .checking import check_model
 from .errors import InputError
 from .files import write_whole
 from .model import FORMAT_VERSION, Model
+from .pictures import is_picture
 
 SHIPPED = Path(__file__).parent / "models"
 MAX_FILE_BYTES = 32_000_000
@@ -33,6 +34,8 @@ def load_model(source: ModelSource) -> Model:
     path = Path(source)
     if str(source) in shipped_models() and not path.is_file():
         path = SHIPPED / f"{source}.json"
+    if is_picture(path):
+        raise InputError(f"{source}: a picture is no model: name the model first")
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -59,6 +62,8 @@ def model_id(model: Model) -> str:
 def _decode(content: bytes) -> Model:
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"a model file holds at most {MAX_FILE_BYTES:,} bytes")
+    if content.lstrip().startswith(b"<"):
+        raise InputError("XML is no model: `cascadec import` makes one from an OpenCV cascade")
     try:
         text = content.decode("utf-8-sig")
         header = msgspec.json.decode(text, type=_Header)

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from cascadec.detector.boxes import Box
+from cascadec.detector.errors import InputError
 from cascadec.detector.model import Model
 from cascadec.detector.parallel import in_parallel
 from cascadec.detector.progress import SILENT, Progress
@@ -106,10 +107,13 @@ def evaluate(
     label: str | None = None,
     images: Path | str | None = None,
     progress: Progress = SILENT,
+    *,
+    held_out: bool = False,
 ) -> Evaluation:
     """Run a model on a set, on all cores. Among several labels, the model's own is the default.
 
-    A plain folder has no objects, so it measures false positives alone.
+    A plain folder has no objects, so it measures false positives alone. `held_out` keeps to the set's own validation
+    and test splits.
     """
     model = load_model(model)
     plan_search(model, scan)  # to refuse a bad threshold too
@@ -118,6 +122,10 @@ def evaluate(
         labelled = read_labelled(dataset, images)
         own = model.label if len(labelled.labels) > 1 and labelled.has(model.label) else None
         dataset = labelled.select(own if label is None else label)
+    if held_out:
+        dataset = replace(dataset, photos=tuple(photo for photo in dataset.photos if photo.split == "held-out"))
+        if not dataset.photos:
+            raise InputError("--held-out: the set has no splits of its own: it needs a train part, and val or test")
     progress.start("Evaluating", len(dataset.photos))
     detections = []
     for boxes in in_parallel(lambda photo: detector(photo.pixels()), dataset.photos):

@@ -69,6 +69,7 @@ def test_exit_statuses(monkeypatch, error, status):
     ("arguments", "message"),
     [
         ("detect lost.json set", "lost.json"),
+        ("detect set/images/a.png valve.json", "name the model first"),
         ("detect valve.json lost", "lost: no such file"),
         ("detect valve.json set/boxes.csv", "boxes.csv: damaged, or not a JPEG"),
         ("detect valve.json set --rotate 45", "--rotate"),
@@ -96,12 +97,28 @@ def test_bad_input(arguments, message):
         "detect valve.json --csv set/images/a.png set/images/c.png",
         "evaluate valve.json set --report set/boxes.csv",
         "inspect set --draw set/images/a.png",
+        "inspect valve.json --draw set/images/a.png",
+        "detect valve.json set/images/a.png --draw originals",
+        "detect valve.json set --csv valve.json",
+        "detect valve.json set --csv lost.csv",
+        "evaluate valve.json lost.json --images set --report lost.json",
     ],
 )
-def test_no_output_replaces_a_picture_or_labels(arguments):
-    before = {path: path.read_bytes() for path in Path("set").rglob("*.*")}
+def test_no_output_replaces_a_picture_labels_or_a_model(arguments):
+    write_pictures(Path("originals"))
+    write(Path("lost.csv"), "image,x,y,width,height\nelsewhere.png,1,1,9,9\n")
+    write(Path("lost.json"), {"images": [{"id": 1, "file_name": "elsewhere.png"}], "annotations": []})
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
     assert "would overwrite" in run(*arguments.split(), status=2).stderr
-    assert before == {path: path.read_bytes() for path in Path("set").rglob("*.*")}
+    assert before == {path: path.read_bytes() for path in Path().rglob("*.*")}
+
+
+def test_drawings_are_replaced_and_never_taken_for_data():
+    write_picture(Path("set/images/d.jpg"), sets.scene([]))
+    commands = ("detect valve.json . --draw out", "inspect set/images --draw set/images/sheet.png")
+    first, second = ([run(*command.split()).stdout for command in commands] for _ in range(2))
+    assert first == second
+    assert sorted(path.name for path in Path("out").rglob("*")) == ["a.png", "b é.png", "c.png", "d.jpg"]
 
 
 @pytest.mark.parametrize(
@@ -174,6 +191,18 @@ def test_evaluate_takes_the_models_label_among_several():
     assert json.loads(run("inspect", "set", "--json").stdout)["labels"] == {"valve": 3, "tap": 1}
     save_model(square_model("pipe"), "pipe.json")
     assert "'valve' (3), 'tap' (1)" in run("evaluate", "pipe.json", "set", status=2).stderr
+
+
+def test_evaluate_on_the_held_out_splits():
+    assert "no splits" in run("evaluate", "valve.json", "set", "--held-out", status=2).stderr
+    write(Path("set/boxes.csv"), "image,x,y,w,h,split\na.png,20,10,40,40,train\nb é.png,80,25,50,50,test\n")
+    figures = json.loads(run("evaluate", "valve.json", "set", "--json", "--held-out").stdout)
+    assert figures.items() >= {"images": 1, "objects": 1, "found": 1, "false_positives": 0}.items()
+
+
+def test_an_opencv_cascade_is_no_model():
+    cascade = write(Path("eye.xml"), "<opencv_storage/>")
+    assert "cascadec import" in run("detect", cascade, "set", status=2).stderr
 
 
 def test_inspect_tells_a_model_from_a_set_in_json():

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from cascadec.detector.drawing import save_image
+from cascadec.detector.drawing import check_drawable, save_image
 from cascadec.detector.errors import InputError
 from cascadec.detector.model import Model
 from cascadec.detector.progress import SILENT, Progress
@@ -27,8 +27,10 @@ def inspect(
 
     A set's pictures are all decoded, so that a damaged one is named. Without `label`, all its labels count.
     """
-    if draw is not None and Path(draw).suffix.lower() not in (".png", ".jpg", ".jpeg"):
-        raise InputError(f"{draw}: --draw takes the name of a .png or .jpg file")
+    if draw is not None:
+        if Path(draw).suffix.lower() not in (".png", ".jpg", ".jpeg"):
+            raise InputError(f"{draw}: --draw takes the name of a .png or .jpg file")
+        check_drawable(Path(draw))
     if isinstance(subject, Model) or _is_model(subject):
         model = load_model(subject)
         if draw is not None:
@@ -38,8 +40,6 @@ def inspect(
     dataset = labelled.everything if label is None else labelled.select(label)
     check_pictures(dataset, progress)
     if draw is not None:
-        if Path(draw).exists() and any(photo.path.samefile(draw) for photo in dataset.photos):
-            raise InputError(f"{draw}: --draw would overwrite this picture of the set; choose a file outside it")
         save_image(draw_crops(dataset), Path(draw))
     return summarise_set(dataset, labelled.labels)
 
