@@ -17,7 +17,7 @@ from .checkpoints import Checkpoint
 from .job import FlashEstimate, Job
 from .objects import cut_objects
 from .parallel import tracked
-from .sets import Dataset, Photo, check_pictures, read_labelled, read_set, survey_boxes
+from .sets import Dataset, Photo, check_pictures, read_labelled, read_set, refuse_whole_photos, survey_boxes
 from .settings import Settings
 from .split import Found, Split, split_data, window_for
 
@@ -41,6 +41,7 @@ def prepare(
         raise InputError(f"the --positives have several labels, so choose one with --label: {', '.join(labels)}")
     for path, each in zip(positives, marked, strict=True):
         if not each.annotated:
+            refuse_whole_photos(path, each)
             progress.note(f"{path}: has no boxes, so each picture counts as one cropped object.")
         for line in survey_boxes(each).describe():
             progress.note(f"{path}: leaving out {line}")

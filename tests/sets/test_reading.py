@@ -5,6 +5,8 @@ import shutil
 import pytest
 
 from cascadec.detector import InputError
+from cascadec.trainer import Settings
+from cascadec.trainer.preparation import prepare
 from cascadec.trainer.sets import check_pictures, read_labelled, read_set, survey_boxes
 from support import sets
 from support.sets import scene, write, write_picture
@@ -166,3 +168,12 @@ def test_lists_credits_and_detections_leave_a_plain_folder(root):
     write(root / "credits.csv", "file,source,date\na.png,example.org/1/2/3/4,2020-01-02\n")
     write(root / "found.csv", "image,x,y,width,height,score\nimages/a.png,1,1,30,30,5\n")
     assert not read_set(root).annotated
+
+
+@pytest.mark.parametrize("writer", [sets.boxes_csv, sets.coco, sets.voc, sets.info_dat])
+def test_the_pictures_folder_of_a_set_is_not_trained_on_as_crops(root, writer):
+    with pytest.raises(InputError, match="too few"):
+        prepare([root / "images"], [], Settings())
+    writer(root)
+    with pytest.raises(InputError, match="whole photos, not crops"):
+        prepare([root / "images"], [], Settings())

@@ -15,6 +15,7 @@ from ..sets import Dataset, Mark, Photo, box_fault
 from .sheets import sheet
 
 TILE = 112
+SHOWN = 300  # so that the usual small set is seen whole
 TRUE, FALSE, IGNORED = "#00d060", "#ff3b30", "#40a0ff"
 
 _SURROUNDINGS = 1.5
@@ -51,7 +52,7 @@ def draw_crops(dataset: Dataset) -> Image.Image:
     usual = median(shapes or [0])
     oddest = sorted(range(len(usable)), key=lambda number: -abs(shapes[number] - usual))[:_COLUMNS]
     odd = [usable[number] for number in oddest if abs(shapes[number] - usual) > log(1.3)]
-    count = min(len(usable), 20 * _COLUMNS if len(usable) <= 20 * _COLUMNS else 10 * _COLUMNS)
+    count = min(len(usable), SHOWN)
     sample = [usable[number * len(usable) // count] for number in range(count)]
     sections = []
     for heading, shown, colour in (

@@ -22,6 +22,7 @@ from .rejection import StageCount, count_windows
 
 GALLERY_SIZE = 120
 _STAGE_ROWS = 25
+_ROW_ENDS = (0, *(4**power for power in range(10)))
 _FALSE_POSITIVES = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
@@ -69,10 +70,10 @@ def _thresholds(evaluation: Evaluation) -> list[Point]:
 
 
 def _grouped(stages: Sequence[StageCount]) -> list[tuple[int, StageCount]]:
-    """Rows with their last stage. In a long cascade each takes as many stages as came before it in its pass."""
+    """Rows with their last stage. In a long cascade they end at stages 1, 4, 16, 64 and so on of each pass."""
     rows: list[tuple[int, StageCount]] = []
     for stage in stages:
-        if len(stages) > _STAGE_ROWS and (stage.stage - 1).bit_count() > 1:
+        if len(stages) > _STAGE_ROWS and stage.stage - 1 not in _ROW_ENDS:
             row = rows.pop()[1]
             rows.append((stage.stage, row._replace(learners=row.learners + stage.learners, passed=stage.passed)))
         else:

@@ -19,6 +19,7 @@ class PassSummary:
     window: Size
     stages: list[int]  # the number of weak learners in each
     refinement: int  # weak learners that move and resize the box
+    mirrored: bool
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def summarise_model(model: Model) -> ModelSummary:
             each.window,
             [len(stage.learners) for stage in each.stages],
             sum(map(len, each.groups[len(each.stages) :])),
+            each.mirrored != "no",
         )
         for each in model.passes
     ]

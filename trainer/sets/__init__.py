@@ -2,7 +2,7 @@
 
 from .dataset import Dataset, Mark, Photo
 from .layouts import may_hold_data
-from .reading import LabelledSet, read_labelled, read_set
+from .reading import LabelledSet, read_labelled, read_set, refuse_whole_photos
 from .survey import BoxSurvey, box_fault, check_pictures, survey_boxes
 
 __all__ = [
@@ -16,5 +16,6 @@ __all__ = [
     "may_hold_data",
     "read_labelled",
     "read_set",
+    "refuse_whole_photos",
     "survey_boxes",
 ]

@@ -67,6 +67,16 @@ def may_hold_data(path: Path) -> bool:
     return is_picture(path) or suffix in (*_READERS, *_LISTS, ".vec")
 
 
+def annotations_beside(folder: Path) -> list[Path]:
+    """Where the boxes of a folder such as `images` or `JPEGImages` would be."""
+    if folder.name.lower() not in _PICTURE_FOLDERS:
+        return []
+    beside = sorted(folder.parent.glob("*"))
+    return [
+        path for path in beside if path.name.lower() in _LABEL_FOLDERS or path.suffix.lower() in (*_READERS, ".dat")
+    ]
+
+
 def _root(folder: Path) -> Path:
     """The set's own folder: the one above, where labels have a folder to themselves."""
     if folder.name.lower() in _LABEL_FOLDERS:

@@ -14,7 +14,7 @@ from cascadec.detector.wording import listed
 
 from .dataset import Dataset, Mark, Photo, Split
 from .entries import Entry, Shape
-from .layouts import read_contents
+from .layouts import annotations_beside, read_contents
 from .origins import origins, portable_names
 from .survey import refuse_damaged
 from .text import folded, quoted
@@ -84,6 +84,18 @@ def read_labelled(path: Path | str, images: Path | str | None = None, window: Si
     photos, mark_labels = zip(*_photos(entries), strict=True)
     only = next((name for name in labels if not name.isdecimal()), None) if len(labels) == 1 else None
     return LabelledSet(path, Dataset(photos, only, annotated), labels, mark_labels)
+
+
+def refuse_whole_photos(path: Path | str, crops: Dataset) -> None:
+    """Raise an InputError if pictures that would pass for crops have boxes in a file beside their folder."""
+    paths = {photo.path for photo in crops.photos}
+    for beside in annotations_beside(_normal(path)):
+        try:
+            photos = [photo for photo in read_labelled(beside).everything.photos if photo.path in paths]
+        except InputError:
+            continue
+        if any(mark.width * mark.height < photo.width * photo.height / 2 for photo in photos for mark in photo.marks):
+            raise InputError(f"{path}: these are whole photos, not crops: give their boxes, {beside}, as --positives")
 
 
 def _normal(path: Path | str) -> Path:
