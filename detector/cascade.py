@@ -7,10 +7,12 @@ import numpy as np
 
 from . import features, learners
 from .arrays import Ints, Pixels
+from .features.channels import descriptions
 from .features.kind import Reader, enter
 from .jit import hot_kernel, inlined
 from .learners.kind import score
 from .model import Feature, Pass
+from .network import Evaluator
 
 
 class Outcome(NamedTuple):
@@ -36,6 +38,7 @@ class Cascade:
         self._features = feature_rows([feature for learner in every for feature in learner.features])
         self._bounds = np.cumsum([0] + [len(group) for group in source.groups], dtype=np.int32)
         self._floors = np.array([stage.floor for stage in source.stages], np.int32)
+        self._network = Evaluator(source.network) if source.network else None
 
     def reader(self, image: Pixels) -> Reader:
         return features.KINDS[self.source.features].reader(image, self.source.window, self._features)
@@ -44,6 +47,10 @@ class Cascade:
         """Judge the windows whose top left corners are at `xs`, `ys`, each from its sum in `starts`."""
         outcome = Outcome(np.empty(len(xs), np.int32), starts.astype(np.int32))
         _run(reader, self._table, self._bounds, self._floors, self.source.soft, xs, ys, *outcome)
+        if self._network:
+            left = np.flatnonzero(outcome.exits == len(self._floors))
+            outcome.sums[left] += self._network(descriptions(reader, xs[left], ys[left]))[:, 0]
+            outcome.exits[left] += outcome.sums[left] >= self._network.floor
         return outcome
 
     def run_patches(self, patches: Pixels, starts: Ints | None = None) -> Outcome:
@@ -52,10 +59,12 @@ class Cascade:
         return self.run(*self.patch_reader(patches), starts)
 
     def running_sums(self, patches: Pixels) -> Ints:
-        """What the stages so far add up to in each of a stack of windows, floors aside: (stages, count)."""
+        """What the stages so far add up to in each of a stack of windows, floors aside: (floors, count)."""
         sums = np.empty((len(self._floors), len(patches)), np.int32)
         reader, xs, ys = self.patch_reader(patches)
         _accumulate(reader, self._table, self._bounds, xs, ys, sums)
+        if self._network:
+            return np.vstack([sums, sums[-1] + self._network(descriptions(reader, xs, ys))[:, 0]])
         return sums
 
     def patch_reader(self, patches: Pixels) -> tuple[Reader, Ints, Ints]:
@@ -65,7 +74,9 @@ class Cascade:
         return self.reader(np.ascontiguousarray(patches).reshape(-1, width)), np.zeros_like(tops), tops
 
     def moves(self, reader: Reader, xs: Ints, ys: Ints) -> Ints:
-        """The refinement's clamped x, y and size for each window; zeros if the pass has none."""
+        """The clamped x, y and size of each window's move; zeros if the pass makes none."""
+        if self._network:
+            return self._network(descriptions(reader, xs, ys))[:, 1:].copy()
         moves = np.zeros((len(xs), 3), np.int32)
         if refinement := self.source.refinement:
             _move(reader, self._table, self._bounds[-4:], refinement.limit, xs, ys, moves)

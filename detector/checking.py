@@ -1,8 +1,9 @@
 """The rules of a model that its types cannot state."""
 
-from . import features, learners
+from . import features, learners, network
 from .errors import InputError
-from .model import MAX_LEARNERS, Model, Pass
+from .features.channels import description_length
+from .model import MAX_LEARNERS, Model, Network, Pass
 
 
 def check_model(model: Model) -> None:
@@ -14,8 +15,8 @@ def check_model(model: Model) -> None:
         raise InputError("scan.min_size is above scan.max_size")
     if 2 * model.grid.border >= min(first.window):
         raise InputError("grid.border is half of the first window or more")
-    if first.carry or first.mirrored != "no":
-        raise InputError("passes[0]: only a later pass can carry a sum or be mirrored")
+    if first.carry or first.mirrored != "no" or first.network:
+        raise InputError("passes[0]: only a later pass can carry a sum or be mirrored, or have a network")
     for number, each in enumerate(model.passes):
         try:
             _check_pass(each)
@@ -44,3 +45,16 @@ def _check_pass(checked: Pass) -> None:
                     kind.check(feature, checked.window)
             except InputError as error:
                 raise InputError(f"{name}[{number}]: {error}") from None
+    if checked.network:
+        _check_network(checked, checked.network)
+
+
+def _check_network(checked: Pass, ending: Network) -> None:
+    if checked.features != "channels" or checked.refinement or not checked.soft:
+        raise InputError("a network needs a soft pass of channels with no refinement")
+    if len({feature[2] for group in checked.groups for learner in group for feature in learner.features}) > 1:
+        raise InputError("a network reads the view that its pass's features have, and they differ")
+    try:
+        network.check(ending, description_length(checked.window))
+    except InputError as error:
+        raise InputError(f"network: {error}") from None

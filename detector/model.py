@@ -11,6 +11,7 @@ MAX_TREE_DEPTH = 8
 MAX_BINS = 256
 MAX_NEIGHBORS = 10000
 MAX_LEARNERS = 30000  # so that no sum of scores passes 2**30
+MAX_UNITS = 1024  # of a layer, and the inputs of each, so that no product passes 2**30
 
 Int32 = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
 Word = Annotated[int, Meta(ge=0, le=2**32 - 1)]
@@ -18,6 +19,9 @@ Sum = Annotated[int, Meta(ge=-(2**30), le=2**30)]
 Score = Annotated[int, Meta(ge=-32767, le=32767)]
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 WindowSide = Annotated[int, Meta(ge=4, le=MAX_WINDOW_SIDE)]
+Limit = Annotated[int, Meta(ge=0, le=256)]
+Weight = Annotated[int, Meta(ge=-8, le=7)]
+FEW = Meta(min_length=1, max_length=MAX_UNITS)
 
 Size = tuple[int, int]  # width, height
 Feature = tuple[Int32, ...]  # each kind in `features` says what its numbers mean
@@ -72,7 +76,32 @@ class Refinement(Part, frozen=True):
     x: tuple[Learner, ...]
     y: tuple[Learner, ...]
     size: tuple[Learner, ...]
-    limit: Annotated[int, Meta(ge=0, le=256)]
+    limit: Limit
+
+
+class Layer(Part, frozen=True):
+    """Units that each give ((the weighted sum of their inputs + bias) × gain) >> shift.
+
+    They are dealt out evenly and in order to blocks, and the units of a block read the same bytes.
+    """
+
+    inputs: Annotated[tuple[Annotated[tuple[Annotated[int, Meta(ge=0)], ...], FEW], ...], FEW]  # of each block
+    weights: Annotated[tuple[tuple[Weight, ...], ...], FEW]  # of each unit
+    biases: tuple[Annotated[int, Meta(ge=-(2**21), le=2**21)], ...]
+    gains: tuple[Annotated[int, Meta(ge=-255, le=255)], ...]
+    shift: Annotated[int, Meta(ge=0, le=30)]
+
+
+class Network(Part, frozen=True):
+    """One more stage, which weighs the whole of a window's description, and moves the box as a refinement does.
+
+    The first layer reads the description, and each later one the units before it, clamped to bytes.
+    The last one's units are the score, and the x, y and size of the move.
+    """
+
+    layers: Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=4)]
+    floor: Sum
+    limit: Limit
 
 
 class Pass(Part, frozen=True):
@@ -89,6 +118,18 @@ class Pass(Part, frozen=True):
     carry: Annotated[int, Meta(ge=0, le=16)] = 0  # 16ths of the last pass's sum that the first stage starts from
     mirrored: Literal["no", "x", "y"] = "no"  # the axis along which a later pass's window is reversed
     refinement: Refinement | None = None
+    network: Network | None = None  # follows the stages of a later pass of channels, in place of a refinement
+
+    @property
+    def floors(self) -> tuple[int, ...]:
+        """Those of the stages, then the network's. A window is accepted if it gets past them all."""
+        return tuple(stage.floor for stage in self.stages) + ((self.network.floor,) if self.network else ())
+
+    @property
+    def limit(self) -> int:
+        """How far the pass may move a box, in 1024ths of its size."""
+        mover = self.refinement or self.network
+        return mover.limit if mover else 0
 
     @property
     def box(self) -> Size:

@@ -35,7 +35,7 @@ def first_box(model: Model) -> tuple[int, int, int, int]:
 
 def window_zero(model: Model) -> int:
     """What is taken from the sum. Where a box's score counts windows, any window that gets through is a yes."""
-    return model.passes[-1].stages[-1].floor if isinstance(model.merge, Grouping) else model.zero
+    return model.passes[-1].floors[-1] if isinstance(model.merge, Grouping) else model.zero
 
 
 class WindowScorer:
@@ -58,7 +58,7 @@ class WindowScorer:
             reader, xs, ys = cascade.patch_reader(patch)
             exits, sums = cascade.run(reader, xs, ys, carried(sums, source.carry))
             passes.append((int(exits[0]), int(sums[0])))
-            if exits[0] < len(source.stages):
+            if exits[0] < len(source.floors):
                 return Verdict(REJECTED, passes)
             moves = cascade.moves(reader, xs, ys)
             if source.mirrored != "no":

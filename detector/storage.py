@@ -1,6 +1,7 @@
 """Reading and writing model files."""
 
 import hashlib
+import re
 from pathlib import Path
 
 import msgspec
@@ -48,8 +49,8 @@ def load_model(source: ModelSource) -> Model:
 
 def save_model(model: Model, path: Path | str) -> None:
     """Write a model file, whole or not at all. A model that would not load again is refused."""
-    # One stage a line keeps the file small and its changes readable.
-    content = msgspec.json.encode(model).replace(b'{"learners":', b'\n{"learners":') + b"\n"
+    # One stage or layer a line keeps the file small and its changes readable.
+    content = re.sub(rb'(?=\{"(learners|inputs)":)', b"\n", msgspec.json.encode(model)) + b"\n"
     _decode(content)
     write_whole(Path(path), content)
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from . import features
+from . import features, network
 from .model import MAX_SIDE, Learner, Model, Pass
 from .turn import Turn
 
@@ -49,4 +49,5 @@ def _turned_pass(original: Pass, turn: Turn) -> Pass:
         stages=tuple(replace(stage, learners=turned(stage.learners)) for stage in original.stages),
         mirrored=_SWAPPED_AXIS[original.mirrored] if turn.swap else original.mirrored,
         refinement=refinement,
+        network=network.turned(original.network, turn) if original.network else None,
     )

@@ -46,7 +46,7 @@ class Scanner:
                 reader, xs, ys = cascade.patch_reader(pyramid.patches(octave, found.boxes, later))
                 outcome = cascade.run(reader, xs, ys, carried(found.sums, later.carry))
                 visits.append(Visit(found.places, visit.columns, outcome))
-                kept = np.flatnonzero(outcome.exits == len(later.stages))
+                kept = np.flatnonzero(outcome.exits == len(later.floors))
                 moves = cascade.moves(reader, xs[kept], ys[kept])
                 if later.mirrored != "no":
                     moves[:, "xy".index(later.mirrored)] *= -1

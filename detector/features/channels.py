@@ -94,6 +94,18 @@ def describe_all(patches: Pixels) -> Pixels:
     return descriptions
 
 
+@kernel
+def descriptions(reader: Any, xs: Ints, ys: Ints) -> Pixels:
+    """The description of the window at each corner, for a reader whose features have one view."""
+    rows = np.empty((len(xs), len(reader.descriptions)), np.uint8)
+    for n in range(len(xs)):
+        enter(reader, xs[n], ys[n])
+        row = rows[n]
+        for at in range(len(row)):
+            row[at] = reader.descriptions[at]
+    return rows
+
+
 def _turn(view: int) -> Turn:
     return Turn(bool(view & 1), bool(view & 2), bool(view & 4))
 

@@ -5,7 +5,20 @@ from msgspec.structs import replace
 
 from cascadec.detector.cascade import Cascade
 from cascadec.detector.checking import check_model
-from cascadec.detector.model import Goals, Grid, Model, Pass, Refinement, ScanDefaults, Stage, Strongest, Tree
+from cascadec.detector.features.channels import describe_all
+from cascadec.detector.model import (
+    Goals,
+    Grid,
+    Layer,
+    Model,
+    Network,
+    Pass,
+    Refinement,
+    ScanDefaults,
+    Stage,
+    Strongest,
+    Tree,
+)
 
 NO_FLOOR = -(2**30)
 
@@ -51,6 +64,27 @@ def random_pass(random, window, stages=6, learner=None, *, features="pixels", pe
         exits, sums = Cascade(replace(made, stages=(*done, stage), refinement=None)).run_patches(patches)
         done.append(Stage(stage.learners, int(np.quantile(sums[exits > len(done)], 1 - kept ** (1 / stages)))))
     return replace(made, stages=tuple(done))
+
+
+def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept=0.5):
+    """A pass of channels, ended by a network whose hidden layers have these blocks, inputs and units a block."""
+    width, height = source.window
+    patches = random_picture(int(random.integers(2**31)), (width, 300 * height)).reshape(300, height, width)
+    values, layers = describe_all(patches).astype(np.int64), []
+    for blocks, count, each in (*shapes, (1, None, 4)):
+        length = values.shape[1]
+        inputs = np.sort([random.permutation(length)[:count] for _ in range(blocks)])
+        weights = random.integers(-8, 8, (blocks * each, inputs.shape[1]))
+        totals = (values[:, inputs.repeat(each, 0)] * weights).sum(axis=2)
+        # Centred and spread so that units are clamped at both ends now and then.
+        biases, gains = -np.median(totals, axis=0).astype(int), random.integers(-255, 256, len(weights))
+        shift = max(int(totals.std(axis=0).mean()).bit_length(), 1)
+        values = (((totals + biases) * gains) >> shift).clip(0, 255)
+        rows = (tuple(map(tuple, table.tolist())) for table in (inputs, weights))
+        layers.append(Layer(*rows, tuple(biases.tolist()), tuple(gains.tolist()), shift))
+    made = replace(source, refinement=None, network=Network(tuple(layers), NO_FLOOR, limit))
+    floor = int(np.quantile(Cascade(made).running_sums(patches)[-1], 1 - kept))
+    return replace(made, network=replace(made.network, floor=floor))
 
 
 def model_of(*passes, grid=None, **fields):

@@ -1,0 +1,97 @@
+"""The small network that may end a pass of channels. docs/model-format.md states its arithmetic."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from .arrays import Ints, Pixels
+from .errors import InputError
+from .jit import kernel
+from .model import Layer, Network
+from .turn import Turn
+
+OUTPUTS = 4  # the score, then the x, y and size of the move
+MOST_SCORE = 32767
+
+
+class _Packed(NamedTuple):
+    inputs: NDArray[np.uint32]  # blocks, inputs
+    weights: NDArray[np.int16]  # units, inputs
+    biases: Ints
+    gains: Ints
+    shift: int
+
+
+class Evaluator:
+    """A network, packed for the kernel. Threads may share one."""
+
+    def __init__(self, network: Network) -> None:
+        self.floor = network.floor
+        self._limits = np.array([MOST_SCORE] + [network.limit] * (OUTPUTS - 1), np.int32)
+        self._layers = [
+            _Packed(
+                np.array(layer.inputs, np.uint32),
+                np.array(layer.weights, np.int16),
+                np.array(layer.biases, np.int32),
+                np.array(layer.gains, np.int32),
+                layer.shift,
+            )
+            for layer in network.layers
+        ]
+
+    def __call__(self, descriptions: Pixels) -> Ints:
+        """The clamped outputs for each description."""
+        values = descriptions
+        for layer in self._layers[:-1]:
+            values = _units(values, *layer).clip(0, 255).astype(np.uint8)
+        return np.asarray(_units(values, *self._layers[-1]).clip(-self._limits, self._limits))
+
+
+def check(network: Network, length: int) -> None:
+    """Raise an InputError unless the layers fit each other and a description of that length."""
+    for number, layer in enumerate(network.layers):
+        units = len(layer.weights)
+        if len({len(row) for row in layer.inputs + layer.weights}) > 1:
+            raise InputError(f"layers[{number}]: its lists of inputs and of weights are not all of one length")
+        if units % len(layer.inputs) or not units == len(layer.biases) == len(layer.gains):
+            raise InputError(f"layers[{number}]: each block needs as many units, and each unit a bias and a gain")
+        if max(map(max, layer.inputs)) >= length:
+            raise InputError(f"layers[{number}]: it has only {length} bytes to read")
+        length = units
+    if length != OUTPUTS or len(network.layers[-1].inputs) > 1:
+        raise InputError(f"the last layer is not one block of {OUTPUTS} units")
+
+
+def turned(network: Network, turn: Turn) -> Network:
+    """The network that moves boxes in the turned picture. The pass's features undo the turn for it."""
+    last = network.layers[-1]
+    order = (0, 2, 1, 3) if turn.swap else (0, 1, 2, 3)
+    signs = 1, -1 if turn.flip_x else 1, -1 if turn.flip_y else 1, 1
+    reordered = Layer(
+        last.inputs,
+        tuple(last.weights[n] for n in order),
+        tuple(last.biases[n] for n in order),
+        tuple(last.gains[n] * sign for n, sign in zip(order, signs, strict=True)),
+        last.shift,
+    )
+    return replace(network, layers=(*network.layers[:-1], reordered))
+
+
+@kernel
+def _units(
+    values: Pixels, inputs: NDArray[np.uint32], weights: NDArray[np.int16], biases: Ints, gains: Ints, shift: int
+) -> Ints:
+    units = np.empty((len(values), len(weights)), np.int32)
+    gathered, each = np.empty(inputs.shape[1], np.int16), len(weights) // len(inputs)
+    for row in range(len(values)):
+        for block in range(len(inputs)):
+            for n in range(len(gathered)):
+                gathered[n] = values[row, inputs[block, n]]
+            for unit in range(block * each, (block + 1) * each):
+                total = np.int32(0)
+                for n in range(len(gathered)):
+                    total = np.int32(total + np.int32(gathered[n]) * np.int32(weights[unit, n]))
+                units[row, unit] = ((total + biases[unit]) * gains[unit]) >> shift
+    return units
