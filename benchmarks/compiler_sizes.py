@@ -25,7 +25,7 @@ from cascadec.compiler.job import Job
 from cascadec.compiler.plan import Plan, Speedups
 from cascadec.compiler.sizes import code_parts, stack_parts
 from cascadec.detector import KEEP_ALL, CheckError, Scan, load_model
-from cascadec.detector.model import Grid, Neighbors, Overlapping, Strongest
+from cascadec.detector.model import Grid, Neighbors, OpenCvScan, Overlapping, Strongest
 from support.kinds import random_learner
 from support.models import model_of, random_pass, random_picture, random_tree
 
@@ -71,18 +71,28 @@ def some_plan(seed, chip):
     if len(passes) > 1 and pick(True, False):
         passes.append(replace(passes[-1], mirrored="x"))
     grouped = pick(Neighbors(3), Overlapping(0), Strongest(30)) if kind != "pixels" else Strongest(30)
-    grid = Grid(pick(32, 64), 2, pick(0, 1), pick(True, False), dense=kind in ("haar-opencv", "lbp"))
+    grid = Grid(pick(32, 64), 2, pick(0, 1), pick(True, False))
+    if kind in ("haar-opencv", "lbp"):  # as imported
+        passes, grid, grouped = (
+            [replace(passes[0], refinement=None)],
+            Grid(32, 2, 0, opencv=OpenCvScan(0)),
+            Neighbors(3),
+        )
     model = model_of(*passes, grid=grid, merge=grouped)
     small = chip in ("avr", "mcs51")
     inputs, pixel_format = pick("both", "both", "both", "frame", "rows", "window"), pick(*["gray"] * 4, "rgb565be")
     scan = Scan(threshold=KEEP_ALL, min_size=48 if small else None)
     options = Options(chip, (160, 120) if small else (320, 240), "sample", scan, pixel_format, inputs)
     job = Job(model, options, frugal=False)
-    packed = bool(job.levels) and job.target.words and pick(True, True, True, False)
+    packed = job.halves and job.target.words and pick(True, True, True, False)
     ratios = tuple(dict.fromkeys(each.level.ratio for each in job.levels))[: pick(0, 1, 3, 9, 9) * packed]
     printed = min(pick(0, 2, 6, 14, 24), len(passes[0].stages) - 1, 2 if chip == "mcs51" else 99) * bool(job.levels)
     printed *= job.first_pass().features.printable
-    return Plan(job, Speedups(packed, ratios[:6], printed, packed and job.target.vectors and printed > 0), 2**31)
+    return Plan(
+        job,
+        Speedups(packed, ratios[:6], printed, (packed or not job.halves) and job.target.vectors and printed > 0),
+        2**31,
+    )
 
 
 def shipped_plans(chip):
@@ -169,7 +179,7 @@ def _names(samples):
 
 _TYPICAL = {
     **{"library": 200, "scan": 1500, "frames": 250, "rows": 300, "both inputs": 100, "thinning": 250},
-    **{"dense grid": 50, "colour": 150, "colour scan": 150, "packed kernels": 450, "any ratio": 60, "patches": 250},
+    **{"opencv scan": 50, "colour": 150, "colour scan": 150, "packed kernels": 450, "any ratio": 60, "patches": 250},
     **{"later pass": 120, "flip": 30, "refinement": 80, "packed cutter": 550, "cutter": 250, "cutter row": 45},
     **{"loop": 40, "stack": 240, "stack for scan": 150, "stack for patches": 150, "stack for colour": 30},
     **{"stack for printed code": 10, "stack for gate": 60},

@@ -86,9 +86,10 @@ def _ladders(job: Job) -> Iterator[Ladder]:
     sizes = [after - before for before, after in pairwise([0, *takewhile(lambda total: total <= most, totals)])]
     stages: Ladder = [{"printed": number + 1} for number in range(len(sizes))]
     if job.target.words:
-        yield [{"packed": True}]
+        yield [{"packed": True}] * job.halves
         yield stages[:4]
         yield [{"gated": True}] * job.target.vectors
+    if job.target.words and job.halves:
         pixels: Counter[int] = Counter()
         for each in job.levels:
             pixels[each.level.ratio] += each.size[0] * each.size[1]
@@ -99,7 +100,7 @@ def _ladders(job: Job) -> Iterator[Ladder]:
             20 * len(stage.learners) * windows * 2.5 / (number + 2.5) / max(size, 1)
             for number, (stage, size) in enumerate(zip(first.source.stages, sizes, strict=False))
         ]
-        ratios = tuple(ratio for ratio, _ in pixels.most_common(_MOST_RATIOS) if ratio < 64)
+        ratios = tuple(ratio for ratio, _ in pixels.most_common(_MOST_RATIOS))
         for count, ratio in enumerate(ratios, 1):
             gain = 6 * pixels[ratio] / stretch_by(ratio, 0).code_bytes
             yield stages[: sum(other > gain for other in gains)]

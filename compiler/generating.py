@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 from ..detector.boxes import aspect
 from ..detector.one_window import first_box, window_zero
+from ..detector.opencv_scan import STRIPE_COLUMNS
 from ..detector.pyramid import reciprocal
 from ..detector.storage import ModelSource, load_model, model_id
 from .budgets import choose_plan
@@ -55,6 +56,8 @@ def _values(plan: Plan) -> dict[str, object]:
     longest = max(*job.options.frame, *job.framing.window) + 2 * job.model.grid.border + 2
     return {
         "model": job.model,
+        "opencv": job.model.grid.opencv,
+        "stripe_columns": STRIPE_COLUMNS,
         "search": job.search,
         "options": job.options,
         "target": job.target,
@@ -112,10 +115,12 @@ def _runtime_files(plan: Plan) -> list[str]:
     job, names = plan.job, ["portable.h"]
     if plan.converts:
         names.append("grey.h")
-    if job.merge or job.later:
+    if job.halves or job.later or job.options.takes_rows:
         names.append(f"blend_{_kernels(plan)}.h")
+    if job.halves:
+        names += [f"halve_{_kernels(plan)}.h", *["stretch.h"] * plan.stretches_any]
     if job.merge:
-        names += [f"halve_{_kernels(plan)}.h", *["stretch.h"] * plan.stretches_any, *job.merge.runtime]
+        names += job.merge.runtime
     if plan.gate:
         names += ["vectors.h", *plan.gate.runtime]
     return names + [name for code in plan.codes for name in (*code.features.runtime, *code.learners.runtime)]

@@ -1,5 +1,6 @@
 """How far the boxes of each level can reach, and so which rows must be at hand when."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..detector.boxes import aspect
 from ..detector.errors import InputError
 from ..detector.levels import Level
 from ..detector.model import Pass, Size
+from ..detector.opencv_scan import ScaledLevel
 from ..detector.pyramid import reciprocal
 from ..detector.scan import Search
 from .integers import Range
@@ -39,6 +41,28 @@ class LevelPlan(NamedTuple):
 
 def plan_levels(search: Search, frame: Size) -> list[LevelPlan]:
     return [_plan_level(search, level, frame) for level in search.levels_for(frame)]
+
+
+def level_columns(plans: Sequence[LevelPlan]) -> dict[str, list[int]]:
+    """The table of levels that the C reads."""
+    records = [_record(each) for each in plans]
+    return {column: [record[column] for record in records] for column in records[0]}
+
+
+def _record(plan: LevelPlan) -> dict[str, int]:
+    level = plan.level
+    if isinstance(level, ScaledLevel):
+        (numerator, denominator), (width, height) = level.scale.as_integer_ratio(), level.box
+        return {
+            "numerator": numerator,
+            "denominator": denominator,
+            "width": width,
+            "height": height,
+            "step": level.step,
+        }
+    record = {"octave": level.octave, "ratio": level.ratio, "deepest": max(plan.kept_rows), "lag": plan.lag}
+    record |= {"smallest": level.smallest, "largest": level.largest}
+    return record | {f"source{number}": octave for number, octave in enumerate(level.sources, 1)}
 
 
 def move_ranges(source: Pass) -> list[Range]:
@@ -84,9 +108,12 @@ def _taps(positions: Rows) -> tuple[Rows, Rows]:
 
 def _plan_level(search: Search, level: Level, frame: Size) -> LevelPlan:
     model = search.model
-    first, step, border = model.passes[0], model.grid.step_at(level.shrink), model.grid.border
-    columns, rows = ((a - b) // step + 1 for a, b in zip(level.size(frame, border), first.window, strict=True))
+    first, step, border = model.passes[0], level.step, model.grid.border
+    columns, rows = level.windows(model, frame)
     size = (columns - 1) * step + first.window[0], (rows - 1) * step + first.window[1]
+    if isinstance(level, ScaledLevel):  # its rows are made as the frame's come, with the one before at hand
+        widths, heights = (Range(side, side) for side in level.box)
+        return LevelPlan(level, size, columns, 0, {0: 1}, (), widths, heights, 0)
     every_row = np.arange(size[1], dtype=np.int64)
     above, below = _taps((2 * (every_row - border) + 1) * 4 * level.ratio)
     tops = np.arange(rows, dtype=np.int64) * step

@@ -52,6 +52,11 @@ class Job:
         self.max_boxes = min(self.search.max_boxes or most_boxes, most_boxes)
 
     @property
+    def halves(self) -> bool:
+        """Whether there are levels that come from octaves. OpenCV's come straight from the frame."""
+        return bool(self.levels) and not self.model.grid.opencv
+
+    @property
     def sum_type(self) -> str:
         """It holds any sum, also less any floor."""
         low, high = Range.of(end for sums in self.sums for end in sums.anywhere)

@@ -8,6 +8,7 @@ from .features.kind import FeatureCode, Gate
 from .integers import TYPE_BYTES, Range, round_up
 from .job import Job
 from .passes import PassCode
+from .pixel_formats import PIXEL_FORMATS
 from .stretching import OVERSHOOT
 from .tables import Array
 
@@ -82,8 +83,11 @@ class Memory:
     def workspace_bytes(self, layout: Layout) -> int:
         """The size of NAME_workspace or NAME_stream, or a few bytes more."""
         target, merge = self._job.target, self._job.merge
-        pointers, sides = 1 + bool(self.thinning), 3 + bool(self.thinning) + self._job.model.grid.dense
-        level = round_up(pointers * target.pointer_bytes + sides * TYPE_BYTES[self.side_type], target.alignment)
+        pointers, sides = 1 + bool(self.thinning), 3 + bool(self.thinning)
+        scaled = TYPE_BYTES[self.side_type] + 8 if self._job.model.grid.opencv else 0
+        level = round_up(
+            pointers * target.pointer_bytes + sides * TYPE_BYTES[self.side_type] + scaled, target.alignment
+        )
         scan = 4 + 6 * target.int_bytes + 2 * target.pointer_bytes + self._bytes(merge.arrays if merge else ())
         return self._work_bytes() + scan + level * layout.most_levels + self._bytes(layout.arenas)
 
@@ -113,7 +117,7 @@ class Memory:
     def _scratch(self, kinds: Sequence[FeatureCode]) -> dict[str, list[Array]]:
         """Groups that are never needed at the same time."""
         job = self._job
-        widest = max((job.options.frame[0] >> each.level.octave for each in job.levels), default=0)
+        widest = max((job.options.frame[0] >> each.level.octave for each in job.levels), default=0) * job.halves
         source = max(widest + self.margin + self.repeats + 2 * self._overshoot, job.model.passes[0].window[0])
         groups = {"levels": [Array("source", "uint8_t", source)]}
         if job.later:
@@ -132,6 +136,8 @@ class Memory:
             for octave in range(1 + max(max(each.kept_rows) for each in levels))
         ]
         unit, width = 4 if self._packed else 1, self._job.options.frame[0]
+        if not self._job.halves:  # the one row that is kept stays as the camera gave it
+            width *= PIXEL_FORMATS[self._job.options.pixel_format].bytes
         needs = Counter({"uint8_t": sum(rows * round_up(width >> octave, unit) for octave, rows in enumerate(kept))})
         alive = self._job.model.passes[0].window[1]
         needs["uint8_t"] += sum(each.size[0] * alive + each.size[1] + self.band_slack for each in levels)

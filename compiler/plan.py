@@ -5,6 +5,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ..detector.wording import counted
+from .geometry import level_columns
 from .job import Job
 from .memory import Layout, Memory
 from .passes import PassCode, Run
@@ -35,7 +36,7 @@ class Plan:
         """Take as few sweeps over a frame as `frame_ram` bytes allow."""
         self.job, self.speedups = job, speedups
         self.stretches = [stretch_by(ratio, job.model.grid.border) for ratio in speedups.ratios]
-        self.stretches_any = any(each.level.ratio not in speedups.ratios for each in job.levels)
+        self.stretches_any = job.halves and any(each.level.ratio not in speedups.ratios for each in job.levels)
         self.converts = job.options.pixel_format != "gray"
         self.first = job.first_pass()
         self.printed = list(islice(printed_stages(self.first, job.sums[0]), speedups.printed))
@@ -67,20 +68,10 @@ class Plan:
         """The levels, and the sweeps: a frame's first, and last the one for rows."""
         if not self.job.levels:
             return {}
-        levels = [each.level for each in self.job.levels]
-        columns = {
-            "octave": [level.octave for level in levels],
-            "ratio": [level.ratio for level in levels],
-            "deepest": [max(each.kept_rows) for each in self.job.levels],
-            "lag": [each.lag for each in self.job.levels],
-            "smallest": [level.smallest for level in levels],
-            "largest": [level.largest for level in levels],
-        }
-        columns |= {f"source{n}": [level.sources[n - 1] for level in levels] for n in range(1, len(self.codes))}
         sweeps = [sweep for layout in (self.memory.frame, self.memory.rows) if layout for sweep in layout.sweeps]
         padding = (0,) * self.memory.octaves
         return {
-            "levels": Table("levels", columns),
+            "levels": Table("levels", level_columns(self.job.levels)),
             "sweeps": Table(
                 "sweeps",
                 {

@@ -24,7 +24,7 @@ def code_parts(plan: "Plan") -> Parts:
             "rows": job.options.takes_rows,
             "both inputs": job.options.input == "both",
             "thinning": bool(plan.memory.thinning),
-            "dense grid": job.model.grid.dense and bool(job.merge),
+            "opencv scan": bool(job.model.grid.opencv and job.merge),
             "colour": plan.converts,
             "colour scan": plan.converts and bool(job.merge),
             "packed kernels": packed,

@@ -1,17 +1,17 @@
 """Small pictures that a model takes for its object, made from the model alone."""
 
-from copy import copy
-from math import gcd, lcm
+from dataclasses import replace
+from math import gcd, lcm, remainder
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 from PIL import Image
 
 from ..detector.arrays import Pixels
 from ..detector.levels import UNIT_RATIO, Level
 from ..detector.model import MAX_SIDE, Model, Size
 from ..detector.one_window import WindowScorer, framing_pass
+from ..detector.opencv_scan import ScaledLevel, resized
 from ..detector.pyramid import Pyramid
 from ..detector.scan import Search
 from ..detector.windows import Scanner, Visit
@@ -35,13 +35,11 @@ class Canvas:
     """
 
     def __init__(self, scanner: Scanner, model: Model, level: Level, frame: Size) -> None:
-        # A copy of the scanner keeps this level's step, whatever octave stands for it.
-        self._scanner, self._model = copy(scanner), model
-        self._scanner.grid = grid = replace(model.grid, step=model.grid.step_at(level.shrink), dense=False)
+        self._scanner, self._model, grid = scanner, model, model.grid
         skipped = min((level.octave, *level.sources))
         self.zoom = 1 << skipped
-        self._level = level = level._replace(
-            octave=level.octave - skipped, sources=tuple(octave - skipped for octave in level.sources)
+        self._level = level = replace(
+            level, octave=level.octave - skipped, sources=tuple(octave - skipped for octave in level.sources)
         )
         first = model.passes[0]
         # Moved by a multiple of `period` pixels, a picture meets the same windows again.
@@ -73,7 +71,7 @@ class Canvas:
         stack, visits = self.spaced(pictures), list[Visit]()
         column = stack.reshape(-1, self.size[0])
         self._scanner.scan(Pyramid(np.pad(column, ((0, self.period), (0, 0)), "edge")), self._level, visits)
-        rows = stack.shape[1] * UNIT_RATIO // (self._level.shrink * self._scanner.grid.step)
+        rows = stack.shape[1] * UNIT_RATIO // (self._level.shrink * self._level.step)
         columns = visits[0].columns
         places = (np.arange(len(pictures)) * rows + self._row) * columns + self._column
         depths, sums, totals = np.zeros((3, len(pictures)), np.int64)
@@ -98,6 +96,34 @@ class Canvas:
         return np.array(padded.resize(size, Image.Resampling.BILINEAR, (x - across, y - down, x + across, y + down)))
 
 
+class ScaledCanvas(Canvas):
+    """For OpenCV's scan, whose samples move with a picture's size. It judges the first window: none skips that."""
+
+    def __init__(self, scanner: Scanner, model: Model, level: ScaledLevel, frame: Size) -> None:
+        def side(box: int, most: int) -> int:
+            """Nearly a whole number of steps, so that a sheet of such pictures meets the same windows in each."""
+            pitch = level.scale * level.step
+            least = min(box + round(2 * pitch), most)
+            return min(range(least, min(least + box // 2, most) + 1), key=lambda side: abs(remainder(side, pitch)))
+
+        self._scanner, self._model, self._level = scanner, model, level
+        self.zoom = self.period = 1
+        self.size = side(level.box[0], frame[0]), side(level.box[1], frame[1])
+        self.box, self.centre = level.box, (level.box[0] / 2, level.box[1] / 2)
+
+    def judge(self, pictures: Pixels) -> Merits:
+        cascade, size = self._scanner.cascades[0], self._level.size(self.size, 0)
+        reader, _, tops = cascade.patch_reader(np.stack([resized(picture, size) for picture in pictures]))
+        block = np.indices(np.minimum(self._level.windows(self._model, self.size), 2).tolist()).reshape(2, -1, 1)
+        xs, ys = np.array(
+            np.broadcast_arrays(block[0] * self._level.step, block[1] * self._level.step + tops), np.int32
+        )
+        outcome = cascade.run(reader, xs.ravel(), ys.ravel(), np.zeros(xs.size, np.int32))
+        exits, sums = np.array(outcome, np.int64).reshape(2, -1, len(pictures))
+        agreeing = (exits[0] == full_depth(self._model)) * exits.sum(axis=0)
+        return np.asarray((exits[0] << _DEPTH) + (agreeing << _NEIGHBOURS) + sums[0])
+
+
 def full_depth(model: Model) -> int:
     """A step for each stage, and one for getting into each later pass."""
     return sum(len(each.stages) + 1 for each in model.passes) - 1
@@ -108,7 +134,10 @@ def smallest_canvas(search: Search, frame: Size) -> Canvas:
     if not search.levels_for(frame):  # the frame means nothing to the one-window call
         frame = MAX_SIDE, MAX_SIDE
     scanner = Scanner(search.model)
-    canvases = [Canvas(scanner, search.model, level, frame) for level in search.levels_for(frame)[:4]]
+    levels = search.levels_for(frame)[:4]
+    if isinstance(levels[0], ScaledLevel):
+        return ScaledCanvas(scanner, search.model, levels[0], frame)
+    canvases = [Canvas(scanner, search.model, level, frame) for level in levels]
     return min(canvases, key=lambda each: each.zoom**2 * each.size[0] * (each.size[1] + -each.size[1] % each.period))
 
 

@@ -3,7 +3,7 @@
 from . import features, learners, network
 from .errors import InputError
 from .features.channels import description_length
-from .model import MAX_LEARNERS, Model, Network, Pass
+from .model import MAX_LEARNERS, Grid, Model, Neighbors, Network, OpenCvScan, Pass
 
 
 def check_model(model: Model) -> None:
@@ -17,11 +17,23 @@ def check_model(model: Model) -> None:
         raise InputError("grid.border is half of the first window or more")
     if first.carry or first.mirrored != "no" or first.network:
         raise InputError("passes[0]: only a later pass can carry a sum or be mirrored, or have a network")
+    if model.grid.opencv:
+        _check_opencv_scan(model, model.grid.opencv)
     for number, each in enumerate(model.passes):
         try:
             _check_pass(each)
         except InputError as error:
             raise InputError(f"passes[{number}]: {error}") from None
+
+
+def _check_opencv_scan(model: Model, scan: OpenCvScan) -> None:
+    first = model.passes[0]
+    if model.grid != Grid(32, 2, 0, opencv=scan) or not isinstance(model.merge, Neighbors):
+        raise InputError("grid.opencv needs shrink 32, step 2, no border, no thinning, and merging by neighbors")
+    if len(model.passes) > 1 or first.margin or first.refinement:
+        raise InputError("grid.opencv needs a single pass with no margin and no refinement")
+    if scan.skip_stage >= len(first.stages):
+        raise InputError(f"grid.opencv: there is no stage {scan.skip_stage}")
 
 
 def _check_pass(checked: Pass) -> None:

@@ -1,20 +1,23 @@
 """Which sizes a scan tries. The reference detector walks these levels and the compiler prints them."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
-from typing import NamedTuple
 
 from .model import MAX_SIDE, Model, Size
 
 UNIT_RATIO = 32
 MIN_RATIO = 16  # a picture is enlarged twofold at most
+_RATIO_BITS = 6
 
 
-class Level(NamedTuple):
+@dataclass(frozen=True)
+class Level:
     """The picture halved `octave` times, then shrunk by `ratio` / 32."""
 
     octave: int
     ratio: int
+    step: int  # between windows, in its own pixels
     smallest: int  # the level is scanned if the sizes asked for meet the box widths from smallest to largest
     largest: int
     cell: Size  # in picture pixels; merging keeps one box a cell, and levels with equal cells share them
@@ -35,6 +38,12 @@ class Level(NamedTuple):
         (width, height), window = self.size(picture, model.grid.border), model.passes[0].window
         return width >= window[0] and height >= window[1] and min(picture) >> max((self.octave, *self.sources)) > 0
 
+    def windows(self, model: Model, picture: Size) -> Size:
+        """The columns and rows of windows, where the level fits."""
+        sides = zip(self.size(picture, model.grid.border), model.passes[0].window, strict=True)
+        columns, rows = ((side - window) // self.step + 1 for side, window in sides)
+        return columns, rows
+
 
 def all_levels(model: Model, scale_step: int) -> list[Level]:
     """Every level at this step, in thousandths, smallest boxes first.
@@ -45,20 +54,19 @@ def all_levels(model: Model, scale_step: int) -> list[Level]:
     while shrink / step >= MIN_RATIO:
         shrink /= step
     box_width, box_height = model.passes[0].box
-    bits = 8 if model.grid.dense else 6  # of a ratio
     shapes: dict[tuple[int, int], None] = {}
     while shrink * max(box_width, box_height) <= MAX_SIDE * UNIT_RATIO:
-        octave = max(int(shrink + Fraction(1, 2)).bit_length() - bits, 0)
+        octave = max(int(shrink + Fraction(1, 2)).bit_length() - _RATIO_BITS, 0)
         ratio = int(shrink / 2**octave + Fraction(1, 2))
-        shapes[(octave + 1, ratio // 2) if ratio == 2**bits else (octave, ratio)] = None
+        shapes[(octave + 1, ratio // 2) if ratio == 2**_RATIO_BITS else (octave, ratio)] = None
         shrink *= step
     shrinks = [ratio << octave for octave, ratio in shapes]
     # A level answers for the widths up to half way to the next one.
     splits = [(low + high) * box_width // (2 * UNIT_RATIO) for low, high in pairwise(shrinks)]
     smallest = [shrinks[0] * box_width // UNIT_RATIO if shrinks else 0] + [split + 1 for split in splits]
     return [
-        Level(octave, ratio, low, max(low, high), _cell(model, ratio << octave), patch_sources(model, ratio << octave))
-        for (octave, ratio), low, high in zip(shapes, smallest, [*splits, MAX_SIDE], strict=False)
+        Level(octave, ratio, model.grid.step, low, max(low, high), _cell(model, each), patch_sources(model, each))
+        for (octave, ratio), each, low, high in zip(shapes, shrinks, smallest, [*splits, MAX_SIDE], strict=False)
     ]
 
 

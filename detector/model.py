@@ -143,6 +143,12 @@ class Pass(Part, frozen=True):
         return tuple(stage.learners for stage in self.stages) + moves
 
 
+class OpenCvScan(Part, frozen=True):
+    """Levels, windows and boxes as in OpenCV 4's detectMultiScale."""
+
+    skip_stage: Annotated[int, Meta(ge=0)]  # a window that this stage rejects passes over the next in its row
+
+
 class Grid(Part, frozen=True):
     """Where the first pass puts its window."""
 
@@ -150,11 +156,7 @@ class Grid(Part, frozen=True):
     step: Annotated[int, Meta(ge=1, le=4)]  # between windows, in level pixels
     border: Annotated[int, Meta(ge=0, le=32)]  # level pixels by which a window may cross the picture's edge
     thinned: bool = False  # whether a window yields to a better one beside or above it
-    dense: bool = False  # as OpenCV's: levels to an eighth come straight from the picture, and step by 1 from a half
-
-    def step_at(self, shrink: int) -> int:
-        """The step on a level that has this many picture pixels to one of its own, in 32nds."""
-        return 1 if self.dense and shrink >= 64 else self.step
+    opencv: OpenCvScan | None = None
 
 
 class ScanDefaults(Part, frozen=True):

@@ -6,6 +6,7 @@ from .arrays import Ints, Pixels
 from .jit import hot_kernel, inlined, kernel
 from .levels import Level
 from .model import Pass
+from .opencv_scan import ScaledLevel, resized
 
 # Resampling counts in 256ths of a source pixel, from the picture's edge. Half a pixel less finds the
 # pixel whose centre is before the sample, and an eighth more rounds to the nearest quarter.
@@ -28,12 +29,16 @@ class Pyramid:
     def level(self, level: Level, border: int) -> Pixels:
         """A level's pixels. Only the last one asked for is kept."""
         if (level, border) not in self._last:
-            source, pitch = self.octave(level.octave), level.ratio * 8
-            start = pitch // 2 - border * pitch
-            image = np.empty(level.size(self.size, border)[::-1], np.uint8)
-            resample(source, start, pitch, start, pitch, np.empty(source.shape[1], np.uint8), image)
-            self._last = {(level, border): image}
+            self._last = {(level, border): self._made(level, border)}
         return self._last[level, border]
+
+    def _made(self, level: Level, border: int) -> Pixels:
+        source, size, pitch = self.octave(level.octave), level.size(self.size, border), level.ratio * 8
+        if isinstance(level, ScaledLevel):
+            return resized(source, size)
+        image, start = np.empty(size[::-1], np.uint8), pitch // 2 - border * pitch
+        resample(source, start, pitch, start, pitch, np.empty(source.shape[1], np.uint8), image)
+        return image
 
     def patches(self, octave: int, boxes: Ints, later: Pass) -> Pixels:
         """A later pass's window around each box (centre x, centre y, width, height, in 64ths of a pixel)."""

@@ -5,6 +5,7 @@ import numpy as np
 from . import merging
 from .arrays import Ints
 from .boxes import Box, Result, whole_boxes
+from .opencv_scan import clipped
 from .pictures import Picture, read_picture
 from .pyramid import Pyramid
 from .scan import DEFAULT_SCAN, Scan, plan_search
@@ -35,6 +36,7 @@ class Detector:
             if len(found.sums):
                 hits.append((level, whole_boxes(search, found.boxes, found.sums)))
         rows, crowded = merging.merge(search, hits, pyramid.size)
+        rows = clipped(rows, pyramid.size) if model.grid.opencv else rows
         boxes = [Box(x, y, width, height, total - model.zero) for x, y, width, height, total in rows.tolist()]
         boxes = [box for box in boxes if box.score >= search.threshold]
         kept = boxes[: search.max_boxes]

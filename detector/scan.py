@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import cast
 
 from .errors import InputError
 from .levels import Level, all_levels
 from .model import MAX_SIDE, Model, Size
+from .opencv_scan import ScaledLevel, scaled_levels, striped
 from .turn import Turn
 from .turning import turned_model
 
@@ -41,7 +43,8 @@ class Search:
 
     def levels_for(self, picture: Size) -> list[Level]:
         """The levels that a picture of this size has: always the first few."""
-        return list(takewhile(lambda level: level.fits(self.model, picture), self.levels))
+        levels = list(takewhile(lambda level: level.fits(self.model, picture), self.levels))
+        return striped(cast(list[ScaledLevel], levels), self.model, picture) if self.model.grid.opencv else levels
 
 
 def plan_search(model: Model, scan: Scan = DEFAULT_SCAN) -> Search:
@@ -57,10 +60,20 @@ def plan_search(model: Model, scan: Scan = DEFAULT_SCAN) -> Search:
     for option, size in (("--min-size", min_size), ("--max-size", max_size)):
         _require(1 <= size <= MAX_SIDE, f"{option} is from 1 to {MAX_SIDE} pixels, not {size}")
     _require(min_size <= max_size, f"--max-size {max_size} is below the smallest size scanned, {min_size}")
-    every = all_levels(model, round(step * 1000))
+    every = (scaled_levels if model.grid.opencv else all_levels)(model, round(step * 1000))
     levels = tuple(level for level in every if level.smallest <= max_size and level.largest >= min_size)
-    _require(bool(levels), f"this model finds nothing as small as --max-size {max_size}")
+    if not levels:
+        raise InputError(_between_levels(every, min_size, max_size))
     return Search(model, min_size, max_size, scan.threshold, scan.max_boxes, levels)
+
+
+def _between_levels(every: list[Level], min_size: int, max_size: int) -> str:
+    below = [level.largest for level in every if level.largest < min_size][-1:]
+    above = [level.smallest for level in every if level.smallest > max_size][:1]
+    if not below:
+        return f"this model finds nothing as small as --max-size {max_size}"
+    nearest = " or ".join(map(str, below + above))
+    return f"this model has no box from {min_size} to {max_size} pixels wide: let the sizes take in {nearest}"
 
 
 def _require(holds: bool, otherwise: str) -> None:

@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from .arrays import Flags, Ints
 from .cascade import Cascade, Outcome
 from .jit import kernel
 from .levels import Level
 from .model import Model
+from .opencv_scan import ScaledLevel, unskipped
 from .pyramid import Pyramid
 
 
@@ -32,8 +34,10 @@ class Scanner:
     """A model, packed for the kernels. Threads may share one."""
 
     def __init__(self, model: Model) -> None:
-        self.grid = model.grid
+        self._model, first, opencv = model, model.passes[0], model.grid.opencv
         self.cascades = [Cascade(each) for each in model.passes]
+        # The stages that decide which windows are skipped. They can use the first pass's reader.
+        self._scout = Cascade(replace(first, stages=first.stages[: opencv.skip_stage + 1])) if opencv else None
 
     def scan(self, pyramid: Pyramid, level: Level, visits: list[Visit] | None = None) -> Candidates:
         """The windows that every pass accepts. Each pass that sees any adds its Visit to `visits`."""
@@ -54,18 +58,23 @@ class Scanner:
         return found
 
     def _slide(self, pyramid: Pyramid, level: Level) -> tuple[Candidates, Visit]:
-        cascade, grid = self.cascades[0], self.grid
-        first, step = cascade.source, grid.step_at(level.shrink)
-        image = pyramid.level(level, grid.border)
-        columns = (image.shape[1] - first.window[0]) // step + 1
-        rows = (image.shape[0] - first.window[1]) // step + 1
-        places, xs, ys = _corners(columns, rows, step)
-        reader = cascade.reader(image)
+        cascade, grid = self.cascades[0], self._model.grid
+        first, (columns, rows) = cascade.source, level.windows(self._model, pyramid.size)
+        missed = level.missed_rows if isinstance(level, ScaledLevel) else 0
+        places, xs, ys = _corners(columns, rows - missed, level.step)
+        reader = cascade.reader(pyramid.level(level, grid.border))
+        if self._scout:
+            exits = self._scout.run(reader, xs, ys, np.zeros(len(xs), np.int32)).exits
+            judged = np.flatnonzero(unskipped(exits == len(self._scout.source.stages) - 1, columns))
+            places, xs, ys = places[judged], xs[judged], ys[judged]
         outcome = cascade.run(reader, xs, ys, np.zeros(len(xs), np.int32))
         accepted = outcome.exits == len(first.stages)
         kept = np.flatnonzero(_thin(accepted, outcome.sums, columns) if grid.thinned else accepted)
         xs, ys = xs[kept], ys[kept]
-        boxes = _boxes(xs, ys, *first.window, first.margin, grid.border, level.shrink)
+        if isinstance(level, ScaledLevel):
+            boxes = level.boxes(xs, ys)
+        else:
+            boxes = _boxes(xs, ys, *first.window, first.margin, grid.border, level.shrink)
         found = Candidates(places[kept], moved(boxes, cascade.moves(reader, xs, ys)), outcome.sums[kept])
         return found, Visit(places, columns, outcome)
 

@@ -43,6 +43,5 @@ class Miner:
         """The pixels that the first pass saw in the chosen windows, shaped (count, height, width)."""
         grid, (width, height) = self.model.grid, self.model.passes[0].window
         views = sliding_window_view(catch.pyramid.level(catch.level, grid.border), (height, width))
-        step = grid.step_at(catch.level.shrink)
-        views = views[::step, ::step]
+        views = views[:: catch.level.step, :: catch.level.step]
         return np.asarray(views[np.divmod(catch.found.places[chosen], views.shape[1])])

@@ -23,8 +23,9 @@ class Reference:
     def calls(self, rows: bool) -> list[Call]:
         """The plain call first. The others vary all that must not matter, and then the options too."""
         search = self._library.search
-        widths = [level.largest for level in search.levels_for(self._library.options.frame)] or [search.max_size]
-        narrow = np.clip([widths[0] + 1, widths[len(widths) * 2 // 3] + 1], search.min_size, search.max_size).tolist()
+        levels = search.levels_for(self._library.options.frame) or search.levels
+        widths = [level.smallest for level in levels[1:] or levels]
+        narrow = np.clip([widths[0], widths[len(widths) * 2 // 3]], search.min_size, search.max_size).tolist()
         return [
             Call(rows=int(rows), garbage=1),
             Call(rows=7 * rows, padding=3, offset=1, garbage=2, threshold=KEEP_ALL),

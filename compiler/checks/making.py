@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -36,16 +37,12 @@ class Maker:
 
     def _size_with(self, windows: int) -> Size:
         """The frame, or a part with at most so many windows and not many more pixels. It always holds an object."""
-        grid, window = self._model.grid, self._model.passes[0].window
         least = np.multiply(self._canvas.size, self._canvas.zoom)
         size = np.array(self._frame)
         while (size > least).any():
             part = int(size[0]), int(size[1])
-            counts = (
-                np.prod(np.subtract(level.size(part, grid.border), window) // grid.step_at(level.shrink) + 1)
-                for level in self._search.levels_for(part)
-            )
-            if sum(map(int, counts)) <= windows and part[0] * part[1] <= 20 * windows:
+            count = sum(prod(level.windows(self._model, part)) for level in self._search.levels_for(part))
+            if count <= windows and part[0] * part[1] <= 20 * windows:
                 break
             size = np.maximum(size * 9 // 10, least)
         return int(size[0]), int(size[1])

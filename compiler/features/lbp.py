@@ -59,9 +59,9 @@ class Features(FeatureCode):
         """The codes of eight neighbouring places cost no more than one window's does alone."""
         stumps = ([self._stump(learner) for learner in stage.learners] for stage in source.stages[: len(floors)])
         stages = list(takewhile(all, stumps)) if self.gated else []
-        if not stages:
+        if not stages or (grid.opencv and grid.opencv.skip_stage):
             return None
-        values = {"stages": stages, "floors": floors, "soft": source.soft}
+        values = {"stages": stages, "floors": floors, "soft": source.soft, "skips": bool(grid.opencv)}
         text = render("features/lbp_gate.c.j2", site=self.site, band=self.band, lap=LAP, lanes=LANES, **values)
         return Gate(len(stages), text, ("pattern_lanes.h",), code_bytes=750 * sum(map(len, stages)))
 

@@ -42,7 +42,7 @@ class Features(FeatureCode):
         return 2 + sum(2 if offset < 32 else 4 for offset in self.fields(feature))
 
     def gate(self, source: Pass, floors: Sequence[int], grid: Grid) -> Gate | None:
-        if self.source != "window" or grid.dense or not source.soft:
+        if self.source != "window" or grid.opencv or not source.soft:
             return None
         return pixel_gate(self, source.stages, floors[: self.site.target.lane_trees], grid.step)
 

@@ -17,7 +17,9 @@ class GroupCode(MergeCode):
         super().__init__(settings, hits)
         room = capacity(settings, hits.search, hits.frame)
         self.most_boxes = room // self.hits_an_object
-        self.arrays = Array("hits", "int16_t", 3 * room), Array("hit_counts", "int32_t", 2)
+        grid, (width, height) = hits.search.model.grid, hits.search.model.passes[0].box
+        self.own_heights = bool(grid.opencv) and width != height
+        self.arrays = Array("hits", "int16_t", (3 + self.own_heights) * room), Array("hit_counts", "int32_t", 2)
         levels = [each.level for each in hits.levels]
         sizes = Table(
             "level_sizes",
@@ -25,17 +27,20 @@ class GroupCode(MergeCode):
                 "octave": [level.octave for level in levels],
                 "deepest": [max((level.octave, *level.sources)) for level in levels],
                 "ratio": [level.ratio for level in levels],
-                "step": [hits.search.model.grid.step_at(level.shrink) for level in levels],
                 "smallest": [level.smallest for level in levels],
                 "largest": [level.largest for level in levels],
             },
         )
-        self.tables = (sizes,)
+        self.tables = () if grid.opencv else (sizes,)
         widest, tallest = max(each.widths.high for each in hits.levels), max(each.heights.high for each in hits.levels)
         self.definitions = render(
             self.template,
             settings=settings,
             sizes=sizes,
+            level_count=len(levels),
+            step=grid.step,
+            opencv=grid.opencv,
+            own_heights=self.own_heights,
             spare_room=SPARE_ROOM,
             max_room=MAX_ROOM,
             hits_an_object=self.hits_an_object,

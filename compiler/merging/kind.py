@@ -40,6 +40,7 @@ class MergeCode:
     arrays: tuple[Array, ...] = ()
     definitions = ""
     most_boxes = 1  # that any frame can give: the default for NAME_MAX_BOXES
+    own_heights = False  # whether a box's height does not follow from its width
     code_bytes = 0
     stack_bytes = 0
 

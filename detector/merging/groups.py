@@ -4,12 +4,13 @@ Where the hits outnumber the room, a hash of each box picks those that stay. Tha
 the order of the scan, so the objects with the fewest windows are the first to go.
 """
 
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Ints
-from ..boxes import aspect, best_first
+from ..boxes import best_first, heights_of
 from ..jit import inlined, kernel
 from ..model import Grouping, Size
 from ..scan import Search
@@ -29,11 +30,7 @@ def linked(rule: Any, a: Ints, b: Ints) -> bool:
 
 def capacity(settings: Grouping, search: Search, picture: Size) -> int:
     """How many hits are kept."""
-    grid, window = search.model.grid, search.model.passes[0].window
-    windows = 0
-    for level in search.levels_for(picture):
-        (width, height), step = level.size(picture, grid.border), grid.step_at(level.shrink)
-        windows += ((width - window[0]) // step + 1) * ((height - window[1]) // step + 1)
+    windows = sum(prod(level.windows(search.model, picture)) for level in search.levels_for(picture))
     return min(SPARE_ROOM + (windows >> 10) * settings.room, MAX_ROOM)
 
 
@@ -43,11 +40,11 @@ def grouped(rule: tuple[Any, ...], search: Search, hits: Hits, room: int) -> Mer
     truncated = len(rows) > room
     if truncated:
         hashes = (rows[:, :3].astype(np.int64) @ HASH_FACTORS) & 0xFFFF
-        rows = rows[np.lexsort((rows[:, 2], rows[:, 0], rows[:, 1], -hashes))[:room]]
+        rows = rows[np.lexsort((rows[:, 3], rows[:, 2], rows[:, 0], rows[:, 1], -hashes))[:room]]
     _, groups, counts = np.unique(_roots(rule, rows, atlas_of(rows)), return_inverse=True, return_counts=True)
     # The sums are exact in doubles, and a quotient of one half is too, so this rounds halves to even.
-    x, y, width = (np.rint(np.bincount(groups, rows[:, axis]) / counts).astype(np.int64) for axis in range(3))
-    height = np.maximum((width * aspect(search.model) + 512) >> 10, 1)
+    x, y, width, height = (np.rint(np.bincount(groups, rows[:, axis]) / counts).astype(np.int32) for axis in range(4))
+    height = height if search.model.grid.opencv else heights_of(search.model, width)
     return Merged(best_first(np.stack([x, y, width, height, counts], axis=1).astype(np.int32)), truncated)
 
 

@@ -1,19 +1,20 @@
 """The C for Haar, LBP and covariance features, histograms, subsets and groups, against the reference."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from cascadec.compiler import generate
-from cascadec.compiler.checks import Call, CompiledDetector
+from cascadec.compiler.checks import Call, CompiledDetector, verify
 from cascadec.compiler.options import Options
 from cascadec.detector import KEEP_ALL, Detector, Scan
 from cascadec.detector.model import Goals, Grid, Neighbors, Overlapping, Strongest
 from cascadec.detector.one_window import WindowScorer
 from support.building import SANITIZED, build_and_run, write_files
 from support.kinds import hard_pictures, kind_pass
-from support.models import model_of, random_pass, random_picture
+from support.models import as_imported, model_of, random_pass, random_picture
 
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror", "-O1"]
 FRAME = (110, 150)  # tall enough for a band to start its array again
@@ -37,13 +38,13 @@ def check_equal(model, options, pictures=None):
 
 FIRST_PASSES = [
     ("haar", "histogram", (24, 24), (0,), "cortex-m4", ROOMY, Grid(32, 2, 0)),
-    ("haar", "histogram", (4, 4), (0, 1, 2), "cortex-m0", NO_FLASH, Grid(32, 2, 1, dense=True)),
-    ("haar-opencv", "tree", (36, 19), (0, 1), "cortex-m4", ROOMY, Grid(32, 2, 0, dense=True)),
+    ("haar", "histogram", (4, 4), (0, 1, 2), "cortex-m0", NO_FLASH, Grid(32, 2, 1)),
+    ("haar-opencv", "tree", (36, 19), (0, 1), "cortex-m4", ROOMY, Grid(32, 2, 0)),
     ("haar-opencv", "tree", (13, 20), (2,), "generic", NO_RAM, Grid(32, 1, 2, thinned=True)),
     ("haar", "tree", (60, 70), (0, 1, 2), "host", ROOMY, Grid(32, 3, 0)),
     ("haar", "histogram", (21, 17), (0, 2), "host", ROOMY, Grid(32, 1, 1)),
     ("haar", "subset", (30, 25), (0, 1, 2), "avr", ROOMY, Grid(64, 2, 0)),
-    ("lbp", "set", (24, 24), (), "host", ROOMY, Grid(32, 2, 0, dense=True)),
+    ("lbp", "set", (24, 24), (), "host", ROOMY, Grid(32, 2, 0)),
     ("lbp", "set", (45, 40), (), "host", ROOMY, Grid(32, 3, 2, thinned=True)),
     ("lbp", "subset", (66, 66), (), "host", ROOMY, Grid(32, 4, 3)),
     ("lbp", "subset", (12, 31), (), "cortex-m4", NO_RAM, Grid(32, 2, 0)),
@@ -60,6 +61,34 @@ def test_each_kind_slides_as_the_reference_does(kind, learner, window, shapes, t
     random = np.random.default_rng(window)
     first = kind_pass(random, kind, learner, window, shapes, limit=60 * grid.thinned, soft=grid.border > 0)
     check_equal(model_of(first, grid=grid, goals=goals), Options(target, FRAME))
+
+
+@pytest.mark.parametrize(
+    ("kind", "window", "skip_stage", "target", "goals", "merge", "scan"),
+    [
+        ("haar-opencv", (20, 20), 1, "cortex-m4", ROOMY, Neighbors(2), Scan(scale_step=1.1)),
+        ("haar-opencv", (5, 19), 0, "cortex-m0", NO_RAM, Neighbors(0, room=1), Scan(scale_step=1.05, max_size=9)),
+        ("lbp", (24, 24), 0, "host", ROOMY, Neighbors(1), Scan(scale_step=1.2, mirror=True)),
+        ("lbp", (9, 16), 2, "host", ROOMY, Neighbors(1), Scan(scale_step=1.3, min_size=20, rotate=90)),
+        ("lbp", (15, 12), 0, "avr", NO_FLASH, Neighbors(0), Scan(scale_step=1.1, min_size=30)),
+    ],
+)
+def test_opencvs_scan_is_the_references(kind, window, skip_stage, target, goals, merge, scan):
+    first = kind_pass(np.random.default_rng(window), kind, "set" if kind == "lbp" else "tree", window, kept=0.02)
+    model, random = as_imported(first, skip_stage, goals=goals, merge=merge), np.random.default_rng(0)
+    sizes = [FRAME, (1, 1), window, *random.integers(min(window), FRAME, (30, 2))]
+    pictures = [random_picture(number, size) for number, size in enumerate(sizes)]
+    compiled = check_equal(model, Options(target, FRAME, scan=scan), pictures)
+    narrower = Detector(model, replace(scan, min_size=compiled.search.levels[2].smallest))
+    assert sum(map(len, map(narrower, pictures))) > 20
+    for picture in pictures:
+        assert compiled.result(picture, Call(min_size=narrower.search.min_size)) == narrower.result(picture)
+
+
+@pytest.mark.parametrize("pixel_format", ["yuyv", "rgb565be"])
+def test_opencvs_scan_reads_the_cameras_pixels(pixel_format):
+    model = as_imported(kind_pass(np.random.default_rng(0), "lbp", "set", (12, 12)))
+    verify(model, options=Options("generic", (70, 60), pixel_format=pixel_format))
 
 
 @pytest.mark.parametrize(("target", "rotate"), [("cortex-m4", 0), ("host", 90), ("avr", 180)])
@@ -88,7 +117,7 @@ def test_kinds_mix_in_one_cascade(target, rotate):
 )
 def test_groups_are_the_references_with_room_and_without(merge, window, scan):
     first = random_pass(np.random.default_rng(window), window, kept=0.03)
-    model = model_of(first, grid=Grid(32, 2, 2, dense=True), merge=merge, zero=2)
+    model = model_of(first, grid=Grid(32, 1, 2), merge=merge, zero=2)
     pictures = [random_picture(side, (side, side + 30)) for side in (3, 20, 40, 70, 110)]
     compiled = check_equal(model, Options("cortex-m0", FRAME, scan=scan), pictures)
     assert {compiled.result(picture).truncated for picture in pictures} == {False, True}
@@ -99,18 +128,19 @@ def test_groups_are_the_references_with_room_and_without(merge, window, scan):
 
 @pytest.mark.tools
 @pytest.mark.parametrize(
-    ("kind", "learner", "target", "goals"),
+    ("kind", "learner", "target", "goals", "imported"),
     [
-        ("haar", "histogram", "cortex-m4", ROOMY),
-        ("haar", "tree", "cortex-m0", NO_RAM),
-        ("lbp", "set", "host", ROOMY),
-        ("covariance", "tree", "host", ROOMY),
-        ("covariance", "tree", "cortex-m4", ROOMY),
+        ("haar", "histogram", "cortex-m4", ROOMY, False),
+        ("haar", "tree", "cortex-m0", NO_RAM, True),
+        ("lbp", "set", "host", ROOMY, True),
+        ("covariance", "tree", "host", ROOMY, False),
+        ("covariance", "tree", "cortex-m4", ROOMY, False),
     ],
 )
-def test_random_calls_under_the_sanitizers(tmp_path, kind, learner, target, goals):
+def test_random_calls_under_the_sanitizers(tmp_path, kind, learner, target, goals, imported):
     first = kind_pass(np.random.default_rng(3), kind, learner, (18, 16), stages=2, kept=0.2)
-    model = model_of(first, grid=Grid(32, 2, 1, dense=True), merge=Neighbors(1, room=1), goals=goals)
+    fields = {"merge": Neighbors(1, room=1), "goals": goals}
+    model = as_imported(first, **fields) if imported else model_of(first, grid=Grid(32, 2, 1), **fields)
     write_files(tmp_path, generate(model, Options(target, (70, 60))).files)
     printed = build_and_run(tmp_path, [*SANITIZED, Path(__file__).with_name("misuse.c"), "thing.c"], ["gcc"])
     assert int(printed.split()[0]) > 0

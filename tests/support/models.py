@@ -11,7 +11,9 @@ from cascadec.detector.model import (
     Grid,
     Layer,
     Model,
+    Neighbors,
     Network,
+    OpenCvScan,
     Pass,
     Refinement,
     ScanDefaults,
@@ -96,6 +98,11 @@ def model_of(*passes, grid=None, **fields):
     return model
 
 
+def as_imported(first, skip_stage=0, **fields):
+    """A model that scans as OpenCV does."""
+    return model_of(first, **{"grid": Grid(32, 2, 0, opencv=OpenCvScan(skip_stage)), "merge": Neighbors(1)} | fields)
+
+
 def small_model(seed=0):
     """Shaped like `face`: a sparse, thinned gate with a refinement, and a verifier on larger patches."""
     random = np.random.default_rng(seed)
@@ -133,6 +140,6 @@ def random_model(seed):
         stages = tuple(replace(stage, floor=stage.floor - pick(0, 9)) for stage in passes[-1].stages)
         passes.append(replace(passes[-1], stages=stages[: pick(3, 99)], mirrored=pick("x", "y"), carry=pick(0, 16)))
     border = int(random.integers((min(passes[0].window) + 1) // 2))
-    grid = Grid(pick(16, 27, 32, 64, 77, 150), pick(1, 2, 2, 3, 4), border, pick(True, False), pick(True, False, False))
+    grid = Grid(pick(16, 27, 32, 64, 77, 150), pick(1, 2, 2, 3, 4), border, pick(True, False))
     merge = Strongest(pick(0, 30, 60, 100), pick("area", "side"))
     return model_of(*passes, grid=grid, merge=merge, zero=pick(0, -50000))

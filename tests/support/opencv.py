@@ -5,7 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from cascadec.detector import Detector
 from cascadec.detector.cascade import Cascade
+from cascadec.detector.model import MAX_SIDE
+from cascadec.trainer.opencv import import_cascade
 
 DEBIAN = Path("/usr/share/opencv4")
 
@@ -22,6 +25,20 @@ def accepted_by_each(path, model, picture):
     # OpenCV's scan skips the window after one that fails the first stage, so those are put to it alone.
     skipped = {(x, y) for x, y in ours - theirs if len(peer.detectMultiScale(picture[y:, x:][:height, :width], 1.1, 0))}
     return ours, theirs | skipped
+
+
+def boxes_of_each(path, pictures, min_neighbors, scan):
+    """The imported cascade's boxes and OpenCV's, each as its picture's number, x, y, width, height and count."""
+    model, peer = import_cascade(path, min_neighbors), _classifier(path)
+    detector = Detector(model, scan)
+    sizes = (detector.search.min_size, 0), (detector.search.max_size, MAX_SIDE)
+    ours, theirs = set(), set()
+    for number, picture in enumerate(pictures):
+        ours |= {(number, *box[:4], box.score + model.zero) for box in detector(picture)}
+        boxes, counts = peer.detectMultiScale2(picture, scan.scale_step or 1.1, min_neighbors, 0, *sizes)
+        counts = counts if min_neighbors else [1] * len(boxes)
+        theirs |= {(number, *box.tolist(), int(count)) for box, count in zip(boxes, counts, strict=True)}
+    return ours, theirs
 
 
 def _classifier(path):

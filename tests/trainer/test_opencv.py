@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from skimage import data
 
-from cascadec.detector import Detector, InputError, load_model, save_model
+from cascadec.detector import Detector, InputError, Scan, load_model, save_model
+from cascadec.detector.merging import groups
 from cascadec.trainer.opencv import import_cascade
 from support.commands import run
-from support.opencv import DEBIAN, accepted_by_each
+from support.opencv import DEBIAN, accepted_by_each, boxes_of_each
 
 EDGE = "<rects><_>0 1 8 4 -1.</_><_>4 1 4 4 2.</_></rects>"
 SLOPE = "<rects><_>5 0 4 2 -1.</_><_>5 0 2 2 2.</_></rects><tilted>1</tilted>"
@@ -46,6 +47,12 @@ LBP_TREE = """<?xml version="1.0"?>
 """
 
 
+@pytest.fixture
+def ample_room(monkeypatch):
+    """These cascades accept windows by the thousand, and OpenCV keeps them all."""
+    monkeypatch.setattr(groups, "SPARE_ROOM", groups.MAX_ROOM)
+
+
 def written(folder, content):
     path = folder / "thing.xml"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -58,6 +65,31 @@ def test_windows_are_judged_as_opencv_judges_them(tmp_path, text):
     ours, theirs = accepted_by_each(path, import_cascade(path), data.camera()[::4, ::4].copy())
     assert 200 < len(theirs) < 3000
     assert ours == theirs
+
+
+@pytest.mark.parametrize("text", [NEW, LBP_TREE], ids=["haar", "lbp"])
+@pytest.mark.parametrize(
+    "scan", [Scan(), Scan(scale_step=1.2), Scan(13, 31, 1.05), Scan(14, scale_step=1.3), Scan(scale_step=2)]
+)
+def test_the_scan_meets_opencvs_windows_at_any_size(tmp_path, text, scan, ample_room):
+    random, camera = np.random.default_rng(0), data.camera()[::2, ::2]
+    pictures = [camera[60:, 60:][:height, :width].copy() for width, height in random.integers(27, 100, (25, 2))]
+    ours, theirs = boxes_of_each(written(tmp_path, text), pictures, 0, scan)
+    assert len(theirs) > 1000
+    assert len(ours ^ theirs) <= (len(theirs) // 5000 if text is NEW else 0)  # a Haar feature's gain is rounded
+
+
+@pytest.mark.parametrize("min_neighbors", [1, 3])
+def test_final_boxes_and_counts_are_opencvs(tmp_path, min_neighbors, ample_room):
+    pictures = [data.camera()[y:, 3 * y :][:70, :90].copy() for y in range(0, 140, 14)]
+    ours, theirs = boxes_of_each(written(tmp_path, LBP_TREE), pictures, min_neighbors, Scan(9))
+    assert len(theirs) > 100
+    assert ours == theirs
+
+
+def test_sizes_between_two_levels_are_refused_with_the_nearest(tmp_path):
+    with pytest.raises(InputError, match=r"no box from 52 to 55 pixels wide.* 51 or 56"):
+        Detector(import_cascade(written(tmp_path, NEW)), Scan(52, 55))
 
 
 def test_both_forms_give_one_model_however_they_were_saved(tmp_path):
@@ -156,17 +188,12 @@ def test_all_of_debians_cascades_import_and_agree_with_opencv(tmp_path):
 
 @pytest.mark.tools
 @pytest.mark.parametrize("name", ["haarcascades/haarcascade_frontalface_alt2", "lbpcascades/lbpcascade_frontalface"])
-def test_final_boxes_are_opencvs(name):
+def test_debians_cascades_give_opencvs_boxes_and_counts(name, ample_room):
     path, grey = DEBIAN / f"{name}.xml", cv2.cvtColor(data.astronaut(), cv2.COLOR_RGB2GRAY)
-    peer, detector, counts = cv2.CascadeClassifier(str(path)), Detector(import_cascade(path, 5)), []
-    # A shift of one pixel moves either's count by a third, so counts are compared over several.
-    for shift in range(6):
-        picture = grey[shift:, 96 + shift :][:256, :256].copy()
-        (expected,), (count,) = peer.detectMultiScale2(picture, 1.1, 5)
-        (box,) = detector(picture)
-        assert abs(np.array(box[:4]) - expected).max() <= 0.1 * box.width
-        counts.append((box.score + 6, count))
-    assert 0.8 < np.divide(*np.sum(counts, axis=0)) < 1.25
+    pictures = [sheet(), grey[:256, 96:352].copy(), grey[70:170, 175:268].copy()]
+    ours, theirs = boxes_of_each(path, pictures, 2, Scan())
+    assert len(theirs) > 20
+    assert len(ours ^ theirs) <= 0.05 * len(theirs)  # floats may round a sum, or the half in a mean, the other way
 
 
 def test_the_command_writes_a_model_but_never_over_the_cascade(tmp_path):

@@ -18,6 +18,7 @@ from ...detector.model import (
     Learner,
     Model,
     Neighbors,
+    OpenCvScan,
     Pass,
     ScanDefaults,
     Size,
@@ -57,7 +58,7 @@ def import_cascade(path: Path | str, min_neighbors: int = 3) -> Model:
         label=name.removeprefix("haarcascade_").removeprefix("lbpcascade_"),
         training={"imported_from": name, "feature_type": source.kind},
         scan=ScanDefaults(source.window[0], MAX_SIDE, 1100),
-        grid=Grid(shrink=32, step=2, border=0, dense=True),
+        grid=Grid(shrink=32, step=2, border=0, opencv=OpenCvScan(skip_stage=len(stages) - len(source.stages))),
         merge=Neighbors(min_neighbors, room=kind.room),
         zero=min_neighbors + 1,
         goals=kind.goals,
@@ -76,8 +77,8 @@ def _stages(source: Source, kind: Kind) -> list[Stage]:
             f"it must have fewer than {MAX_LEARNERS:,} trees, with {MAX_NODES:,} nodes once they are complete"
         )
     stages = each("stage", lambda stage: _stage(stage, kind, window), source.stages)
-    if source.kind == "HAAR" and all(map(_passes_blank, stages)):
-        # OpenCV skips flat windows. Here each of their features is 0, which most cascades reject by themselves.
+    if source.kind == "HAAR":
+        # OpenCV turns a flat window away before its first stage, and skips none after it. Here its features are 0.
         stages.insert(0, Stage((Tree(((UPRIGHT, 0, 0, *window, 1),), (0,), (0, 1)),), 1))
     return stages
 
@@ -127,17 +128,6 @@ def _tree(forks: list[Fork], scores: list[int], window: Size) -> Tree:
 def _subset(forks: list[Fork], scores: list[int], window: Size) -> Subset:
     sets = tuple(tuple(~int(word) % 2**32 for word in fork.test) for fork in forks)
     return Subset(tuple(fork.feature for fork in forks), sets, tuple(scores))
-
-
-def _passes_blank(stage: Stage) -> bool:
-    total = 0
-    for tree in stage.learners:
-        assert isinstance(tree, Tree)
-        node = 0
-        while node < len(tree.thresholds):
-            node = 2 * node + 1 + (tree.thresholds[node] < 0)
-        total += tree.scores[node - len(tree.thresholds)]
-    return total >= stage.floor
 
 
 _KINDS = {

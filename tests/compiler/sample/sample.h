@@ -21,10 +21,10 @@
  *
  * Pixels: 8-bit grey. Rows may start at any address.
  * Tuned for Arm Cortex-M4. Estimated bytes there, with the stack but without the frame and the result:
- *     flash 7651
- *     RAM for sample_detect 4031
- *     RAM for sample_rows 5567
- *     RAM for sample_score_window 1039
+ *     flash 7476
+ *     RAM for sample_detect 4040
+ *     RAM for sample_rows 5576
+ *     RAM for sample_score_window 1048
  *
  * All state is in the workspace or stream that you pass, so calls with different ones may run at the same time.
  */
@@ -39,7 +39,7 @@
 extern "C" {
 #endif
 
-#define SAMPLE_MODEL_ID "229bec9b80a03b50" /* a hash of the model */
+#define SAMPLE_MODEL_ID "660dea5abba96a87" /* a hash of the model */
 #define SAMPLE_MAX_WIDTH 96
 #define SAMPLE_MAX_HEIGHT 96
 #define SAMPLE_BYTES_PER_PIXEL 1
