@@ -6,14 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from cascadec.detector import Detector, Scan
+from cascadec.detector.model import Pass, Stage, Tree
 from cascadec.detector.progress import SILENT
 from cascadec.trainer.evaluation import evaluate
-from cascadec.trainer.reports import write_report
+from cascadec.trainer.reports import inspect, write_report
 from cascadec.trainer.reports.features import responses
 from cascadec.trainer.reports.rejection import count_windows
 from cascadec.trainer.sets import read_set
+from support.models import with_network
 from support.sets import square_model, write, write_pictures
 
 LABEL = "</title><script>document.title='run'</script>{{7*7}}"
@@ -76,6 +79,18 @@ def test_rejection_counts_are_the_traces(evaluation):
     assert [(stage.entered, stage.passed) for stage in stages] == [
         ((exits >= n).sum(), (exits > n).sum()) for n in (0, 1)
     ]
+
+
+def test_a_network_is_one_more_stage(evaluation, tmp_path):
+    random, (gate,) = np.random.default_rng(0), evaluation.model.passes
+    verifier = Pass("channels", (16, 16), (Stage((Tree(((3, 9, 0),), (0,), (1, 2)),), 0),) * 30, soft=True)
+    model = structs.replace(evaluation.model, passes=(gate, with_network(random, verifier)))
+    evaluation = evaluate(model, evaluation.dataset)
+    trace = np.concatenate([Detector(model).trace(photo.pixels()) for photo in evaluation.dataset.photos])
+    exits, last = trace[trace[:, 1] == 1, 4], count_windows(evaluation, SILENT)[0][-1]
+    assert last == (2, 31, 0, (exits >= 30).sum(), (exits == 31).sum()) and last.entered
+    assert re.search(r"<td>31</td>\s*<td>network</td>", report(evaluation, tmp_path))
+    assert [each.network for each in inspect(model).passes] == [0, 15 * 21 + 7 * 15 + 4 * 7]
 
 
 def test_probing_finds_a_features_pixels():

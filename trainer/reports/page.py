@@ -73,7 +73,7 @@ def _grouped(stages: Sequence[StageCount]) -> list[tuple[int, StageCount]]:
     """Rows with their last stage. In a long cascade they end at stages 1, 4, 16, 64 and so on of each pass."""
     rows: list[tuple[int, StageCount]] = []
     for stage in stages:
-        if len(stages) > _STAGE_ROWS and stage.stage - 1 not in _ROW_ENDS:
+        if len(stages) > _STAGE_ROWS and stage.learners and stage.stage - 1 not in _ROW_ENDS:
             row = rows.pop()[1]
             rows.append((stage.stage, row._replace(learners=row.learners + stage.learners, passed=stage.passed)))
         else:

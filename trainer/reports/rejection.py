@@ -19,7 +19,7 @@ MAX_PHOTOS = 40
 class StageCount(NamedTuple):
     pass_number: int  # from 1
     stage: int  # from 1
-    learners: int
+    learners: int  # none where the stage is a network
     entered: int
     passed: int
 
@@ -39,7 +39,7 @@ def count_windows(evaluation: Evaluation, progress: Progress) -> tuple[list[Stag
 
     photos = evaluation.dataset.photos
     sample = photos[:: -(-len(photos) // MAX_PHOTOS)]
-    left_at = [np.zeros(len(each.stages) + 1, np.int64) for each in passes]
+    left_at = [np.zeros(len(each.floors) + 1, np.int64) for each in passes]
     progress.start("Counting windows", len(sample))
     for counts in in_parallel(exits, sample):
         for number, histogram in counts:
@@ -48,6 +48,6 @@ def count_windows(evaluation: Evaluation, progress: Progress) -> tuple[list[Stag
     stages = []
     for number, each in enumerate(passes):
         reached = np.cumsum(left_at[number][::-1])[::-1].tolist()
-        for at, stage in enumerate(each.stages):
-            stages.append(StageCount(number + 1, at + 1, len(stage.learners), reached[at], reached[at + 1]))
+        sizes = [len(stage.learners) for stage in each.stages] + ([0] if each.network else [])
+        stages += [StageCount(number + 1, at + 1, size, reached[at], reached[at + 1]) for at, size in enumerate(sizes)]
     return stages, len(sample)
