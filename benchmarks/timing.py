@@ -22,17 +22,16 @@ from typing import NamedTuple
 
 from timing_inputs import FOLDERS, FORMATS, PICTURES, make_inputs
 
-from cascadec.compiler import Options, compile_model
+from cascadec.compiler import Options, compile_model, estimate_flash
 from cascadec.compiler.checks import build_detector, verify
-from cascadec.detector import detect, load_model, read_picture, shipped_models
-from cascadec.detector.batch import detect_files
+from cascadec.detector import detect, detect_files, load_model, read_picture, save_model, shipped_models
 from cascadec.trainer import Settings, train
 from cascadec.trainer.evaluation import evaluate
 from cascadec.trainer.opencv import import_cascade
 from cascadec.trainer.reports import inspect, write_report
 from cascadec.trainer.sets import read_set
+from cascadec.trainer.training import PRESETS
 
-PRESETS = ("fast", "tiny", "jorgensen", "shen")
 IMPORTED = "imported.json"
 CASCADEC = (sys.executable, "-m", "cascadec.cli")
 MAX_REPEATED_SECONDS = 10
@@ -52,32 +51,37 @@ class Cost(NamedTuple):
 
 
 def cases(data: Path, cascade: Path) -> Iterator[Case]:
+    command: tuple[str, ...]
     yield Case("help", ("--help",), None)
     yield Case("first-run detect face", ("detect", "face", "frame.jpg"), None, cold=True)
     yield Case("import", ("import", str(cascade), "--out", "out/model.json"), partial(import_cascade, cascade, 3))
     for picture in PICTURES:
         yield Case(f"read_picture {picture}", None, partial(read_picture, f"{picture}.jpg"))
     for count in FOLDERS:
-        for kind, name in {"folder": "pictures", **FORMATS}.items():
+        for kind, name in FORMATS.items():
             path = f"set-{count}/{name}"
             yield Case(f"read_set {kind} {count}", None, partial(read_set, path))
         path = f"set-{count}/table.csv"
         draw = "out/sheet.png"
         yield Case(f"inspect set {count}", ("inspect", path, "--draw", draw), partial(inspect, path, draw=draw))
+        folder, drawn = f"set-{count}/pictures", "out/drawn"
+        command = ("detect", "face", folder, "--draw", drawn)
+        yield Case(f"draw {count}", command, partial(_detect_all, "face", folder, drawn))
     for model in (*shipped_models(), IMPORTED):
         yield from _model_cases(model, model.removesuffix(".json"))
     faces, backgrounds = data / "faces_portraits", data / "backgrounds"
     for preset in PRESETS:
         for count in (20, 20000):
-            command = f"train --preset {preset} --max-positives {count} --out out/model.json".split()
-            command += ["--positives", str(faces), "--negatives", str(backgrounds)]
+            command = ("train", "--preset", preset, "--max-positives", str(count), "--out", "out/model.json")
+            command += ("--positives", str(faces), "--negatives", str(backgrounds))
             function = partial(train, faces, backgrounds, None, Settings(preset=preset, max_positives=count))
-            yield Case(f"train {preset} {count}", tuple(command), function)
+            yield Case(f"train {preset} {count}", command, function)
 
 
 def _model_cases(model: str, name: str) -> Iterator[Case]:
     command: tuple[str, ...]
     yield Case(f"load_model {name}", None, partial(load_model, model))
+    yield Case(f"save_model {name}", None, lambda: save_model(load_model(model), "out/model.json"))
     draw = "out/features.png"
     yield Case(f"inspect {name}", ("inspect", model, "--draw", draw), partial(inspect, model, draw=draw))
     for picture in PICTURES:
@@ -91,7 +95,8 @@ def _model_cases(model: str, name: str) -> Iterator[Case]:
     table, page = f"set-{FOLDERS[0]}/table.csv", "out/report.html"
     command = ("evaluate", model, table, "--report", page)
     yield Case(f"report {name}", command, lambda: write_report(evaluate(model, table), page))
-    yield Case(f"build_detector {name}", None, partial(build_detector, model))
+    yield Case(f"build_detector {name}", None, lambda: build_detector(model)("frame.jpg"))
+    yield Case(f"estimate_flash {name}", None, lambda: estimate_flash(load_model(model)))
     for target in ("generic", "cortex-m4"):
         options = Options(target=target)
         command = ("compile", model, "--out", "out/c", "--target", target)
@@ -100,8 +105,8 @@ def _model_cases(model: str, name: str) -> Iterator[Case]:
         yield Case(f"verify {name} {target}", command, partial(verify, model, (), options))
 
 
-def _detect_all(model: str, folder: str) -> int:
-    return sum(len(found.boxes) for found in detect_files(model, [folder]))
+def _detect_all(model: str, folder: str, draw: str | None = None) -> int:
+    return sum(len(found.boxes) for found in detect_files(model, [folder], draw=draw))
 
 
 def time_command(case: Case, arguments: tuple[str, ...]) -> Cost:
@@ -163,20 +168,24 @@ def main() -> None:
         return
     given.inputs.mkdir(parents=True, exist_ok=True)
     os.chdir(given.inputs)
-    if not Path(f"set-{FOLDERS[-1]}", FORMATS["coco"]).exists():
-        make_inputs(data, Path())
+    make_inputs(data, Path())
     if any("imported" in case.name for case in chosen):
         subprocess.run([*CASCADEC, "import", cascade, "--out", IMPORTED], check=True, stdout=subprocess.DEVNULL)
     print("| case | command, s | its CPU, s | its peak, MB | function, s | its CPU, s |\n" + "| --- " * 6 + "|")
+    failed = False
     for case in chosen:
         cells = [case.name, "", "", "", "", ""]
         if case.command and given.only != "functions":
-            cost = best_of(partial(time_command, case, case.command), given.runs)
-            cells[1:4] = f"{cost.seconds:.2f}", f"{cost.cpu_seconds:.2f}", f"{cost.megabytes:.0f}"
-        if case.function and given.only != "commands":
+            try:
+                cost = best_of(partial(time_command, case, case.command), given.runs)
+                cells[1:4] = f"{cost.seconds:.2f}", f"{cost.cpu_seconds:.2f}", f"{cost.megabytes:.0f}"
+            except subprocess.CalledProcessError:  # its message is on standard error, and hours of cases may follow
+                cells[1], failed = "failed", True
+        if case.function and given.only != "commands" and cells[1] != "failed":
             cost = best_of(partial(time_function, case.function), given.runs)
             cells[4:] = f"{cost.seconds:.3f}", f"{cost.cpu_seconds:.3f}"
         print(f"| {' | '.join(cells)} |", flush=True)
+    sys.exit(failed)
 
 
 if __name__ == "__main__":
