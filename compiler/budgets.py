@@ -87,8 +87,8 @@ def _ladders(job: Job) -> Iterator[Ladder]:
     stages: Ladder = [{"printed": number + 1} for number in range(len(sizes))]
     if job.target.words:
         yield [{"packed": True}] * job.halves
-        yield stages[:4]
         yield [{"gated": True}] * job.target.vectors
+        yield stages[:4]
     if job.target.words and job.halves:
         pixels: Counter[int] = Counter()
         for each in job.levels:

@@ -52,7 +52,7 @@ def _values(plan: Plan) -> dict[str, object]:
     job, printed = plan.job, plan.printed
     first = _pass_values(plan, plan.first)
     first.printed = [stage.text for stage in printed]
-    first.bias = plan.first.floors[len(printed) - 1] if printed else 0
+    first.bias = plan.first.floors[plan.first_tabled - 1] if plan.first_tabled else 0
     longest = max(*job.options.frame, *job.framing.window) + 2 * job.model.grid.border + 2
     return {
         "model": job.model,
@@ -122,5 +122,5 @@ def _runtime_files(plan: Plan) -> list[str]:
     if job.merge:
         names += job.merge.runtime
     if plan.gate:
-        names += ["vectors.h", *plan.gate.runtime]
+        names += plan.gate.runtime
     return names + [name for code in plan.codes for name in (*code.features.runtime, *code.learners.runtime)]

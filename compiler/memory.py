@@ -67,9 +67,10 @@ class Memory:
             [Array("patch", "uint8_t", round_up(patch + job.first_cutter[0] * packed, self._unit))] if job.later else []
         )
         if gate:
-            # Each window's x and sum, room for one more that is written in vain, and the end.
-            self.work_arrays.insert(0, Array("survivors", "int32_t", 2 * max(each.columns for each in job.levels) + 4))
-        self.window_arrays = [Array("band", "uint8_t", window[0] * window[1])]
+            # Each window's x and sum, and room for the rest of the last vector, or for the end.
+            length = 2 * max(each.columns for each in job.levels) + 16
+            self.work_arrays.insert(0, Array("survivors", gate.listed_as, length))
+        self.window_arrays = [Array("band", "uint8_t", window[0] * window[1] + (gate.overread if gate else 0))]
         self.octaves = 1 + max((max(each.kept_rows) for each in job.levels), default=0)
         self.rows = Layout((self._sweep(0, len(job.levels), True),)) if job.options.takes_rows else None
         self.frame = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from ..detector.errors import CheckError
@@ -16,6 +16,7 @@ from .tables import Table
 from .targets import Target
 
 _MOST_RUNS = 4  # each has its own loop, so more would cost more code than they save in padding
+_SPARSE_FLOORS = 0.25  # if no more of the stages can reject, it pays to count the learners between those
 
 
 class Run(NamedTuple):
@@ -24,8 +25,10 @@ class Run(NamedTuple):
     first: int
     packed: Packed
     stages: Table
-    counted: bool  # whether any has more than one learner
+    counted: bool  # whether the table of stages says how many learners each has
     last_floor: int = 0  # the table has one that no sum reaches in its place, so the loop needs no other end
+    length: int = 0  # in stages
+    single: bool = False  # whether each has one learner, so that the learners' cursor counts stages too
 
 
 class Room(NamedTuple):
@@ -123,10 +126,22 @@ class PassCode:
             if len(numbers) == 1:
                 raise CheckError(f"stage {numbers[0]} of pass {self.number} is too large for {self.target.name}")
             return self._runs_of(numbers[: len(numbers) // 2]) + self._runs_of(numbers[len(numbers) // 2 :])
-        columns = {"floor": [*(self.floors[number] for number in numbers[:-1]), self._beyond]}
-        if counted := any(len(stage.learners) > 1 for stage in stages):
-            columns["count"] = [len(stage.learners) for stage in stages]
-        return [Run(numbers[0], packed, Table(f"{name}_stages", columns), counted, self.floors[numbers[-1]])]
+        single, listed = all(len(stage.learners) == 1 for stage in stages), numbers
+        checked = [number for number in numbers[:-1] if self._can_reject(number)] + [numbers[-1]]
+        if single and self.source.soft and len(checked) <= _SPARSE_FLOORS * len(numbers):
+            listed = checked
+        ends = list(accumulate(len(stage.learners) for stage in stages))
+        counts = [b - a for a, b in pairwise([0, *(ends[number - numbers[0]] for number in listed)])]
+        columns = {"floor": [*(self.floors[number] for number in listed[:-1]), self._beyond]}
+        if counted := max(counts) > 1:
+            columns["count"] = counts
+        table = Table(f"{name}_stages", columns)
+        return [Run(numbers[0], packed, table, counted, self.floors[numbers[-1]], len(numbers), single)]
+
+    def _can_reject(self, number: int) -> bool:
+        """For a pass that is soft."""
+        least = score_range(self.source.stages[number].learners).low
+        return number == 0 or self.floors[number] > self.floors[number - 1] + least
 
 
 def _features_of(source: Pass) -> tuple[Feature, ...]:

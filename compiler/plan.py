@@ -39,10 +39,13 @@ class Plan:
         self.stretches_any = job.halves and any(each.level.ratio not in speedups.ratios for each in job.levels)
         self.converts = job.options.pixel_format != "gray"
         self.first = job.first_pass()
-        self.printed = list(islice(printed_stages(self.first, job.sums[0]), speedups.printed))
-        floors = job.sums[0].floors[: speedups.printed]
-        self.gate = self.first.features.gate(self.first.source, floors, job.model.grid) if speedups.gated else None
-        self.runs = {self.first: self.first.runs(speedups.printed), **job.later_runs}
+        features, floors = self.first.features, self.first.floors
+        floors = floors if features.gates_unprinted else floors[: speedups.printed]
+        self.gate = features.gate(self.first.source, floors, job.model.grid) if speedups.gated else None
+        skipped = self.gate.stages if self.gate and self.gate.stands_alone else 0
+        self.first_tabled = max(skipped, speedups.printed)
+        self.printed = list(islice(printed_stages(self.first, job.sums[0]), skipped, self.first_tabled))
+        self.runs = {self.first: self.first.runs(self.first_tabled), **job.later_runs}
         self.codes = list(self.runs)
         self.loops = {code: [*runs, *filter(None, [self.moves(code)])] for code, runs in self.runs.items()}
         self.memory = Memory(
@@ -94,10 +97,10 @@ class Plan:
 
     @property
     def summary(self) -> str:
-        speedups, stages = self.speedups, len(self.first.source.stages)
-        parts = [f"{speedups.printed} of the first pass's {stages} stages as code"]
+        stages = len(self.first.source.stages)
+        parts = [f"{len(self.printed)} of the first pass's {stages} stages as code"]
         if self.gate:
-            parts.append(f"{self.gate.stages} of them in vectors")
+            parts.append(f"the first {self.gate.stages} for many windows at a time")
         if self.memory.frame:
             parts.append(
                 f"{counted(len(self.job.levels), 'level')} in {counted(len(self.memory.frame.sweeps), 'sweep')}"

@@ -40,7 +40,7 @@ def printed_stages(code: PassCode, sums: Sums) -> Iterator[PrintedStage]:
         change = (sums.floors[number - 1] if goes_on and number else 0) - floor
         check = f"if (sum < 0) REJECT_AT({number}, {floor})"
         in_leaves = len(stage.learners) == 1 and number < _CHECKED_LEAVES and min(stage.learners[0].scores) + change < 0
-        lines, size = [f"/* stage {number} */", "AFRESH(window);", *["sum = 0;"] * (not goes_on)], 0
+        lines, size = [f"/* stage {number} */", code.features.afresh, *["sum = 0;"] * (not goes_on)], 0
         for learner in stage.learners:
             leaves = _Leaves(change, check if in_leaves else "")
             printed = code.learners.printed(learner, leaves)

@@ -1,7 +1,8 @@
 """Constant tables, which stay in flash, and arrays, which go in the workspace."""
 
+import re
 from collections.abc import Mapping, Sequence
-from itertools import chain, takewhile
+from itertools import chain
 from typing import NamedTuple, cast
 
 from .integers import TYPE_BYTES, Range, literal, round_up
@@ -42,12 +43,11 @@ class Table:
 
     def read(self, column: str, record: str = "record", index: str = "") -> str:
         """C for a column's value, where `record` is a pointer. Anything narrower than int comes as an int."""
-        place = f"{record}->{column}" + (f"[{index}]" if index else "")
-        return f"READ_{self._members[column].type.removesuffix('_t').upper()}({place})"
+        return self.reading(column, f"{record}->{column}" + (f"[{index}]" if index else ""))
 
-    def offset(self, column: str) -> int:
-        """Bytes from the start of a record to a column."""
-        return sum(member.bytes for member in takewhile(lambda member: member.name != column, self._members.values()))
+    def reading(self, column: str, place: str) -> str:
+        """The same, however the place is found."""
+        return f"READ_{self._members[column].type.removesuffix('_t').upper()}({place})"
 
     def type(self, column: str) -> str:
         return self._members[column].type
@@ -67,6 +67,7 @@ class Table:
         records = ["{" + ", ".join(cells) + "}," for cells in zip(*columns, strict=True)]
         per_line = max(110 // (max(map(len, records)) + 1), 1)
         lines = "".join(f"    {' '.join(records[n : n + per_line])}\n" for n in range(0, len(records), per_line))
+        lines = re.sub(r"(.{110}[^,\n]*,)(?=.{10})", r"\1\n     ", lines)
         return (
             f"typedef struct {{\n{members}}} {self.record};\n"
             f"static const {self.record} {self.name}[{self.length}] IN_FLASH = {{\n{lines}}};"

@@ -15,9 +15,9 @@ class Target:
     words: bool = True  # whether it pays to work on four pixels at a time
     packed_bytes: bool = False  # whether it has instructions for those
     short_offsets: bool = False  # whether a load reaches only 31 bytes from its pointer
-    vectors: bool = False  # whether it pays to test sixteen windows at a time
-    gathers: bool = False  # whether one instruction loads a vector from eight places
-    lane_trees: int = 0  # for how many trees it pays, as ever fewer of the sixteen are left
+    vectors: bool = False  # whether it works on sixteen pixels at a time
+    lane_trees: int = 0  # for how many trees it pays to take a row's windows together, as ever fewer are left
+    tiled_trees: int = 0  # for how many of those it tests every node instead, as its vectors cannot gather
     roomy: bool = False  # whether a model's goals for flash and RAM are beside the point
     has_internal_ram: bool = False  # whether functions have to share out the 8051's 256 bytes
     most_printed_bytes: int = 2**31  # that its compiler gets through in good time
@@ -34,13 +34,13 @@ TARGETS: dict[str, Target] = {
     target.name: target
     for target in (
         Target("generic", "any chip with a C99 compiler", weighed_as=_ANY),
-        Target("host", "a PC", pointer_bytes=8, alignment=8, vectors=True, lane_trees=16, roomy=True),
+        Target("host", "a PC", pointer_bytes=8, alignment=8, vectors=True, lane_trees=24, tiled_trees=14, roomy=True),
         Target("cortex-m0", "Arm Cortex-M0 and M0+", short_offsets=True),
         Target("cortex-m3", "Arm Cortex-M3"),
         Target("cortex-m4", "Arm Cortex-M4", packed_bytes=True),
         Target("cortex-m7", "Arm Cortex-M7", packed_bytes=True, weighed_as=("cortex-m4",)),
         Target("cortex-m33", "Arm Cortex-M33", packed_bytes=True, weighed_as=("cortex-m4",)),
-        Target("cortex-m55", "Arm Cortex-M55 with Helium", packed_bytes=True, vectors=True, gathers=True, lane_trees=3),
+        Target("cortex-m55", "Arm Cortex-M55 with Helium", packed_bytes=True, vectors=True, lane_trees=24),
         Target("rv32", "32-bit RISC-V (RV32IMC)"),
         Target("esp32", "Espressif ESP32 (Xtensa)"),
         replace(_EIGHT_BITS, name="avr", description="8-bit AVR", pointer_bytes=2, goal_percent=150),

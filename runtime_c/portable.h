@@ -26,6 +26,9 @@
 #if defined(__AVR__)
 #define NOT_INLINED __attribute__((noinline))
 #define AFRESH(variable) __asm__("" : "+b"(variable)) /* in one of the two pointers that take an offset */
+#elif defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__)
+#define NOT_INLINED __attribute__((noinline))
+#define AFRESH(variable) __asm__("" : "+l"(variable)) /* in one of the eight registers that loads can use */
 #elif defined(__GNUC__)
 #define NOT_INLINED __attribute__((noinline))
 #define AFRESH(variable) __asm__("" : "+r"(variable))
@@ -35,7 +38,7 @@
 #endif
 
 /* Printed trees are a sixth smaller and no slower if GCC keeps their branches short. */
-#if defined(__GNUC__) && !defined(__clang__) && (defined(__thumb2__) || defined(__AVR__))
+#if defined(__GNUC__) && !defined(__clang__) && (defined(__thumb__) || defined(__AVR__))
 #define SHORT_BRANCHES __attribute__((optimize("Os")))
 #else
 #define SHORT_BRANCHES
@@ -44,25 +47,10 @@
 /* Whether the byte a less the byte b is above a threshold from 0 to 254, with no 16-bit arithmetic. */
 #define EXCEEDS(a, b, threshold) ((a) > (b) && (uint8_t)((a) - (b)) > (threshold))
 
-/* Go from node n of a tree to 2n + 1 if a >= b, and else to 2n. Neither a nor b is negative. */
-#if defined(__GNUC__) && defined(__thumb2__)
-#define DESCEND(node, a, b) __asm__("cmp %1, %2\n\tadcs %0, %0, %0" : "+r"(node) : "r"(a), "r"(b) : "cc")
-#elif defined(__GNUC__) && defined(__thumb__)
-#define DESCEND(node, a, b) __asm__(".syntax unified\n\tcmp %1, %2\n\tadcs %0, %0" : "+l"(node) : "l"(a), "l"(b) : "cc")
-#else
-#define DESCEND(node, a, b) ((node) += (node) + ((unsigned)(a) >= (unsigned)(b)))
-#endif
-
-/* The same where the node and all three numbers are bytes: to 2n + 1 if b + threshold >= a. */
-#if defined(__AVR__)
-#define DESCEND_BYTE(node, a, b, threshold) do { \
-        uint8_t gap = (uint8_t)(a); \
-        __asm__("sub %1, %2\n\tbrcs 1f\n\tsec\n\tsbc %1, %3\n1:\trol %0" \
-                : "+r"(node), "+&r"(gap) : "r"((uint8_t)(b)), "r"((uint8_t)(threshold))); \
-    } while (0)
-#else
-#define DESCEND_BYTE(node, a, b, threshold) ((node) = (uint8_t)(2 * (node) + ((b) + (threshold) >= (a))))
-#endif
+/* Declare a pointer through which an array is counted from `first`, so that no index needs a subtraction. */
+#define COUNTED_FROM(type, pointer, array, first) \
+    const type *pointer = (const type *)((uintptr_t)(array) - (first) * sizeof(type)); \
+    AFRESH(pointer)
 
 /* C leaves it to the compiler whether shifting a negative number rounds down. All known ones do. */
 typedef char shifts_round_down[(-3 >> 1) == -2 ? 1 : -1];

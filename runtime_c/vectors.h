@@ -3,7 +3,7 @@
 #include "words.h"
 #include <stdbool.h>
 #include <stddef.h>
-/* ---- Sixteen pixels in a vector, at any address ---- */
+/* ---- Sixteen pixels in a vector, at any address. ---- */
 
 #if HAS_WORDS && (defined(__SSE2__) || defined(__ARM_NEON) || defined(__ARM_FEATURE_MVE))
 #define HAS_VECTORS 1
@@ -31,12 +31,6 @@ WORD_HELPER void store_lanes(uint8_t *pixels, byte_lanes lanes)
     *(placed_lanes *)(void *)pixels = lanes;
 }
 
-WORD_HELPER byte_lanes all_lanes(uint8_t value)
-{
-    const byte_lanes zeros = {0};
-    return zeros + value;
-}
-
 /* Rounded down. */
 WORD_HELPER byte_lanes mean_lanes(byte_lanes a, byte_lanes b)
 {
@@ -47,28 +41,16 @@ WORD_HELPER byte_lanes mean_lanes(byte_lanes a, byte_lanes b)
 #endif
 }
 
-/* In each lane, `above` if the pixel at a less that at b is above the threshold, and else `below`. */
-WORD_HELPER byte_lanes fork_lanes(const uint8_t *at_a, const uint8_t *at_b, uint8_t threshold, byte_lanes below, byte_lanes above)
-{
-    const byte_lanes a = load_lanes(at_a), b = load_lanes(at_b);
-#if defined(__SSE2__) && !defined(__clang__)
-    typedef char chars __attribute__((vector_size(16)));
-    const chars gap = __builtin_ia32_psubusb128((chars)a, (chars)b);
-    const byte_lanes is_below = (byte_lanes)(__builtin_ia32_psubusb128(gap, (chars)all_lanes(threshold)) == 0);
-#else
-    const byte_lanes is_below = (byte_lanes)(((a - b) & (byte_lanes)(a > b)) <= threshold);
-#endif
-    return above ^ ((below ^ above) & is_below);
-}
-
-/* Whether the top bit of every lane is set. */
-WORD_HELPER bool all_negative(pair_lanes lanes)
+/* The means of the sixteen pairs among 32 pixels. */
+WORD_HELPER byte_lanes pair_mean_lanes(const uint8_t *pixels)
 {
 #if defined(__ARM_FEATURE_MVE)
-    return vcmpgeq_n_s16((int16x8_t)lanes, 0) == 0;
+    const uint8x16x2_t pairs = vld2q_u8(pixels);
+    return mean_lanes((byte_lanes)pairs.val[0], (byte_lanes)pairs.val[1]);
 #else
-    typedef uint64_t halves __attribute__((vector_size(16)));
-    return (~(((halves)lanes)[0] & ((halves)lanes)[1]) & 0x8000800080008000u) == 0;
+    const byte_lanes a = load_lanes(pixels), b = load_lanes(pixels + 16);
+    return mean_lanes(PICK_BYTES(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30),
+                      PICK_BYTES(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31));
 #endif
 }
 #else

@@ -41,9 +41,10 @@ class Site(NamedTuple):
 class Gate(NamedTuple):
     """Vector code that takes a whole row of windows through the first stages. Plain code goes on with the survivors.
 
-    Its statements run after `begin_row`, see the same names, and are left out unless HAS_VECTORS. From left to right
-    they call `SURVIVES_IF(condition, x, sum less the last stage's floor)`, with a false condition for any x that is no
-    window's. If TRACING, they call `TRACE_WINDOW(x, exit, sum)` for each window that they reject.
+    Its statements run after `begin_row` and see the same names. From left to right they list each survivor's x, and
+    its sum less the last stage's floor, at `survivor`. `SURVIVES_IF(condition, x, sum)` does so, and needs a false
+    condition for any x that is no window's. If TRACING, they call `TRACE_WINDOW(x, exit, sum)` for each window that
+    they reject.
     """
 
     stages: int
@@ -53,6 +54,8 @@ class Gate(NamedTuple):
     overread: int = 0  # bytes past the end of a level's pixels that may be read, to no effect
     code_bytes: int = 0
     tables: tuple[Table, ...] = ()
+    stands_alone: bool = False  # if not, printed stages take its place wherever HAS_VECTORS is false
+    listed_as: str = "int32_t"
 
 
 class FeatureCode(ABC):
@@ -64,6 +67,8 @@ class FeatureCode(ABC):
     printable = True  # whether constants in the code make it quicker than tables do
     most_printed_bytes = 24_000  # more would save next to nothing, as few windows get that far
     self_contained = False  # whether a value calls no function, which other compiler settings would keep from inlining
+    gates_unprinted = False  # whether its gate stands alone, and so may have stages that are not printed
+    source: str | None = None  # if each value is the difference of two bytes, the array in which its fields pick them
     level_by_level = False  # whether it is quicker if a frame's levels do not take turns
     runtime: tuple[str, ...] = ()  # files of runtime_c; each is pasted once, after the files that it includes
     tables: tuple[Table, ...] = ()  # beside those of the learners
@@ -72,6 +77,8 @@ class FeatureCode(ABC):
     scratch: tuple[Array, ...] = ()  # valid from `enter` until the next window
     begin_row = ""  # C statements
     enter = ""  # C statements
+    before_printed = ""  # C declarations that only printed values need
+    afresh = "AFRESH(window);"  # before each printed stage
     code_bytes = 0  # of `runtime`, `definitions`, `begin_row` and `enter`
     value_bytes = 20  # of one value read through a table
     stack_bytes = 0
@@ -101,10 +108,6 @@ class FeatureCode(ABC):
     def above(self, feature: Feature, threshold: int) -> str:
         """C for whether a printed feature is above a threshold that lies within its range."""
         return f"{self.printed(feature)} > {literal(threshold)}"
-
-    def operands(self, fields: Sequence[str]) -> tuple[str, str] | None:
-        """If the value is the difference of two bytes, C for each of them."""
-        return None
 
     def gate(self, source: Pass, floors: Sequence[int], grid: Grid) -> Gate | None:
         """Vector code for as many of the first pass's stages as pay, up to one for each of the `floors` given."""

@@ -1,28 +1,29 @@
-"""The first trees of pixel pairs, for many windows at a time.
+"""Trees of pixel pairs, for many windows at a time.
 
-Where a vector can gather bytes from eight places, eight windows each take their own way down a tree. Elsewhere a row
-of windows is first laid out as a tile, in which the same pixel of sixteen windows is in neighbouring bytes. Every node
-is then tested for all of them, and the leaves are chosen from the bottom up.
+Each tree in turn takes the list of a row's windows that are left, a vector at a time, and closes the list's gaps.
+A PC's vectors cannot load from several places, so there the first list is made in another way: the row is laid out as a
+tile, in which the same pixel of sixteen windows is in neighbouring bytes, and every node is tested for all of them.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ...detector.model import Stage, Tree
 from ..integers import Range, round_up
-from ..learners.tree import Fork, laid_out, pruned
+from ..learners.tree import Fork, forest, pruned
 from ..rendering import render
 from ..tables import Array, Table
 from .kind import FeatureCode, Gate
 
 _LANES = 16
-_MOST_NODES = 31  # in a deeper tree, testing every node costs more than it saves
+_MOST_NODES = 31  # a deeper tree would pad the others, and testing its every node costs more than it saves
 
 
 class _LaneTree(NamedTuple):
-    tree: Tree
-    least: int  # lanes hold scores less this
+    tree: Tree  # its scores start at 0
     change: int  # to add to those, so that the sum is less this stage's floor and no longer the last one's
     floor: int
 
@@ -30,11 +31,30 @@ class _LaneTree(NamedTuple):
 def pixel_gate(features: FeatureCode, stages: Sequence[Stage], floors: Sequence[int], step: int) -> Gate | None:
     """For the leading stages that are one tree whose scores span a byte at most."""
     trees, site = list(_lane_trees(stages, floors)), features.site
-    if not trees:
+    (width, height), spacing = site.window, step * site.window[1]
+    if not trees or width * height > 256 or site.largest[0] * height + _LANES * spacing >= 2**15:
         return None
-    if not site.target.gathers:
-        return _tiled(features, trees, step)
-    return _gathered(features, trees, step) if site.window[0] * site.window[1] <= 256 else None
+    depth, nodes, leaves = forest([each.tree for each in trees], features, above_first=False)
+    first, second, thresholds = zip(*nodes, strict=True)
+    # The leaves are the nodes after the last level, and their numbers are their scores.
+    numbers, changes = [*thresholds, *leaves], [each.change for each in trees]
+    table = Table("gate_trees", {"first": [first], "second": [second], "numbers": [numbers], "changes": [changes]})
+    stride = round_up(round_up((site.largest[0] - width) // step + 1, _LANES) + (width - 1) // step, _LANES)
+    tiled = [
+        (each, *_tile_code(pruned(each.tree, features), step, stride)) for each in trees[: site.target.tiled_trees]
+    ]
+    values = {"trees": trees, "table": table, "depth": depth, "tiled": tiled, "stride": stride}
+    return Gate(
+        len(trees),
+        render("features/pixel_gate.c.j2", step=step, window=site.window, **values),
+        ("tree_lanes.h", *["tiles.h"] * bool(tiled)),
+        (Array("tile", "uint8_t", spacing * stride),) * bool(tiled),
+        overread=(2 * _LANES + 1) * spacing + _LANES if tiled else 0,
+        code_bytes=400 + 45 * depth + (500 + 18 * height) * bool(tiled) + sum(50 + 30 * len(each[1]) for each in tiled),
+        tables=(table,),
+        stands_alone=True,
+        listed_as="int16_t",
+    )
 
 
 def _lane_trees(stages: Sequence[Stage], floors: Sequence[int]) -> Iterator[_LaneTree]:
@@ -47,46 +67,10 @@ def _lane_trees(stages: Sequence[Stage], floors: Sequence[int]) -> Iterator[_Lan
         change, most = scores.low + before - floor, most + scores.high + before - floor
         if scores.high - scores.low > 255 or not Range(change, max(most, change)).fits(16):
             return
-        yield _LaneTree(tree, scores.low, change, floor)
+        yield _LaneTree(replace(tree, scores=tuple(score - scores.low for score in tree.scores)), change, floor)
 
 
-def _gathered(features: FeatureCode, trees: Sequence[_LaneTree], step: int) -> Gate:
-    site, depth = features.site, max(len(each.tree.scores) for each in trees).bit_length() - 1
-    rows = []
-    for each in trees:
-        forks, scores = laid_out(each.tree, features, depth, above_first=False)
-        nodes = [(0, 0, 0), *((*features.fields(fork.feature), fork.threshold) for fork in forks)]  # counted from 1
-        first, second, thresholds = zip(*nodes, strict=True)
-        # The leaves are the nodes after the last level, and their numbers are their scores.
-        rows.append((first, second, (*thresholds, *(score - each.least for score in scores)), each.change, each.floor))
-    names = "first", "second", "numbers", "change", "floor"
-    table = Table("gate_trees", dict(zip(names, zip(*rows, strict=True), strict=True)))
-    return Gate(
-        len(trees),
-        render("features/pixel_gathers.c.j2", table=table, depth=depth, step=step, window=site.window),
-        ("gather.h",),
-        overread=8 * step * site.window[1],
-        code_bytes=200 + 50 * depth,
-        tables=(table,),
-    )
-
-
-def _tiled(features: FeatureCode, trees: Sequence[_LaneTree], step: int) -> Gate:
-    site = features.site
-    columns = (site.largest[0] - site.window[0]) // step + 1
-    stride = round_up(round_up(columns, _LANES) + (site.window[0] - 1) // step, _LANES)
-    printed = [(each, *_lane_code(pruned(each.tree, features), each.least, step, stride)) for each in trees]
-    return Gate(
-        len(trees),
-        render("features/pixel_gate.c.j2", trees=printed, step=step, stride=stride, window=site.window),
-        ("transpose.h",),
-        (Array("tile", "uint8_t", site.window[1] * step * stride),),
-        overread=(2 * _LANES + 1) * step * site.window[1] + _LANES,
-        code_bytes=500 + 18 * site.window[1] + sum(50 + 30 * len(statements) for _, statements, _ in printed),
-    )
-
-
-def _lane_code(root: Fork | int, least: int, step: int, stride: int) -> tuple[list[str], str]:
+def _tile_code(root: Fork | int, step: int, stride: int) -> tuple[list[str], str]:
     """Statements, and then C for each lane's score."""
     statements: list[str] = []
     numbers = count()
@@ -96,7 +80,7 @@ def _lane_code(root: Fork | int, least: int, step: int, stride: int) -> tuple[li
 
     def visit(node: Fork | int) -> str:
         if isinstance(node, int):
-            return f"all_lanes({node - least})"
+            return f"all_lanes({node})"
         below, above, name = visit(node.below), visit(node.above), f"fork{next(numbers)}"
         pixels = f"{lanes(*node.feature[:2])}, {lanes(*node.feature[2:])}"
         statements.append(f"const byte_lanes {name} = fork_lanes({pixels}, {node.threshold}, {below}, {above});")

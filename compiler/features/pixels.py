@@ -7,32 +7,41 @@ from ..integers import Range
 from .kind import FeatureCode, Gate, Site
 from .pixel_gate import pixel_gate
 
+_SHORT_REACH = 32
+_MOST_POINTERS = 4  # a fifth would leave a Cortex-M0 too few registers
+
 
 class Features(FeatureCode):
     """The difference of two bytes of `source`. Kinds that first compute other bytes derive from this."""
 
-    source = "window"
+    source: str = "window"
     value_bytes = 12
-    self_contained = True
+    self_contained = gates_unprinted = True
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         if site.target.roomy:  # where branches are guessed, they gain little on tables
             self.most_printed_bytes = 8000
+        spread = site.target.short_offsets and self.source == "window"
+        starts = range(_SHORT_REACH, site.window[0] * site.window[1], _SHORT_REACH)[: (_MOST_POINTERS - 1) * spread]
+        self._pointers = [self.source, *(f"from{start}" for start in starts)]
+        self.before_printed = "".join(f"const uint8_t *from{start} = window + {start};\n" for start in starts)
+        self.afresh += "".join(f" AFRESH(from{start});" for start in starts)
 
     def fields(self, feature: Feature) -> tuple[int, ...]:
         x1, y1, x2, y2 = feature
         return self.site.offset(x1, y1), self.site.offset(x2, y2)
 
     def value(self, fields: Sequence[str]) -> str:
-        return "({} - {})".format(*self.operands(fields))
-
-    def operands(self, fields: Sequence[str]) -> tuple[str, str]:
-        return f"{self.source}[{fields[0]}]", f"{self.source}[{fields[1]}]"
+        return f"({self.source}[{fields[0]}] - {self.source}[{fields[1]}])"
 
     def above(self, feature: Feature, threshold: int) -> str:
-        a, b = self.operands([str(field) for field in self.fields(feature)])
+        a, b = map(self._byte, self.fields(feature))
         return f"{a} - {b} > {threshold}" if self.site.target.words else f"EXCEEDS({a}, {b}, {threshold})"
+
+    def _byte(self, offset: int) -> str:
+        pointer = min(offset // _SHORT_REACH, len(self._pointers) - 1)
+        return f"{self._pointers[pointer]}[{offset - pointer * _SHORT_REACH}]"
 
     def value_range(self, feature: Feature) -> Range:
         half = len(feature) // 2

@@ -9,12 +9,25 @@ from ..tables import Table
 
 
 class Packed(NamedTuple):
-    """Learners in a table, one a record, and the body of the loop over them."""
+    """Learners in a table, and the body of the loop over them. Unless it says otherwise, each is one `record`."""
 
     table: Table
-    statements: str  # C that looks at `record`, a pointer into the table; it gets a block of its own
-    score: str  # C for the learner's score after those statements, as an int
+    statements: str  # C for the learner whose turn it is; it gets a block of its own
+    score: str  # C for that learner's score after those statements, as an int
     code_bytes: int  # on Cortex-M4
+    cursor: str = "record"  # the variable that goes up by one for each learner
+    first: str = ""  # the cursor's first value
+    declarations: str = ""  # of the cursor, and whatever else the statements need
+
+    @property
+    def start(self) -> str:
+        """C that goes before the loop."""
+        return self.declarations or f"const {self.table.record} *record = {self.table.name};"
+
+    @property
+    def done(self) -> str:
+        """C for how many learners the cursor has passed."""
+        return f"(int)({self.cursor} - {self.first or self.table.name})"
 
 
 class Printed(NamedTuple):

@@ -1,13 +1,14 @@
 """Trees: as branches, or as tables that are walked without any."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 from textwrap import indent
 from typing import NamedTuple
 
 from ...detector.model import Feature, Tree
 from ..features.kind import FeatureCode
 from ..integers import Range
-from ..tables import Column, Table
+from ..tables import Table
 from .kind import LearnerCode, Packed, Printed
 
 
@@ -18,6 +19,14 @@ class Fork(NamedTuple):
     threshold: int
     below: "Fork | int"
     above: "Fork | int"
+
+
+class Bits(NamedTuple):
+    start: int
+    width: int
+
+
+_M0_PLACES = [Bits(8, 12), Bits(20, 12), Bits(0, 8)]  # as DESCEND_BY_WORDS reads them
 
 
 def pruned(tree: Tree, features: FeatureCode, node: int = 0) -> Fork | int:
@@ -36,51 +45,74 @@ def pruned(tree: Tree, features: FeatureCode, node: int = 0) -> Fork | int:
     return Fork(feature, threshold, below, above)
 
 
-def laid_out(tree: Tree, features: FeatureCode, depth: int, above_first: bool) -> tuple[list[Fork], list[int]]:
-    """The nodes and the leaves of a complete tree of that depth, level by level."""
+class Forest(NamedTuple):
+    """Trees of one depth in one numbering, so that a walk needs no pointer to its tree.
+
+    If there are T, the roots are T to 2T - 1, and the children of n are 2n and 2n + 1.
+    """
+
+    depth: int
+    nodes: list[tuple[int, ...]]  # from the first root on: the feature's fields, and then the threshold
+    leaves: list[int]
+
+
+def forest(trees: Sequence[Tree], features: FeatureCode, above_first: bool) -> Forest:
+    depth = max(len(tree.scores) for tree in trees).bit_length() - 1
     forks: list[Fork] = []
-    level = [pruned(tree, features)]
+    level = [pruned(tree, features) for tree in trees]
     for _ in range(depth):
-        row = [Fork(tree.features[0], 0, node, node) if isinstance(node, int) else node for node in level]
+        row = [Fork(trees[0].features[0], 0, node, node) if isinstance(node, int) else node for node in level]
         forks += row
         level = [child for fork in row for child in ((fork.above, fork.below) if above_first else fork[2:])]
-    return forks, [leaf for leaf in level if isinstance(leaf, int)]
+    nodes = [(*features.fields(fork.feature), fork.threshold) for fork in forks]
+    return Forest(depth, nodes, [leaf for leaf in level if isinstance(leaf, int)])
 
 
 class Learners(LearnerCode):
+    runtime = ("descents.h",)
+
     def printed(self, learner: Tree, leaf: Callable[[int], str]) -> Printed:
         return self._branches(pruned(learner, self.features), leaf)
 
     def packed(self, name: str, learners: Sequence[Tree]) -> Packed:
-        depth = max(len(tree.scores) for tree in learners).bit_length() - 1
-        laid = [laid_out(tree, self.features, depth, above_first=True) for tree in learners]
-        nodes = [[(*self.features.fields(fork.feature), fork.threshold) for fork in forks] for forks, _ in laid]
-        ranges = [Range.of(column) for column in zip(*(node for tree in nodes for node in tree), strict=True)]
-        widths = self._bit_widths(ranges)
-        columns: dict[str, Column] = {}
-        if widths:
-            columns["nodes"] = [[_joined(node, widths) for node in tree] for tree in nodes]
+        (depth, nodes, leaves), root = forest(learners, self.features, above_first=True), len(learners)
+        ranges = [Range.of(column) for column in zip(*nodes, strict=True)]
+        if places := self._bit_places(ranges):
+            columns = {"nodes": [sum(n << at for n, (at, _) in zip(node, places, strict=True)) for node in nodes]}
         else:
-            names = [f"field{n}" for n in range(len(ranges) - 1)] + ["threshold"]
-            columns = {column: [[node[n] for node in tree] for tree in nodes] for n, column in enumerate(names)}
-        table = Table(name, {**columns, "scores": [scores for _, scores in laid]})
-        in_a_byte = not self.features.site.target.words and depth < 8
-        lines = [f"{'uint8_t' if in_a_byte else 'unsigned'} node = 1;"]
-        for level in range(depth):
-            loads, (*fields, threshold) = _node_reads(table, list(columns), widths, level)
-            operands = self.features.operands(fields)
-            below = f"{self.features.value(fields)} <= {threshold}"
-            if in_a_byte and operands and ranges[-1].low >= 0:
-                step = f"DESCEND_BYTE(node, {operands[0]}, {operands[1]}, {threshold});"
-            elif in_a_byte:
-                step = f"node = (uint8_t)(2 * node + ({below}));"
-            elif operands and ranges[-1].low >= 0:
-                step = f"DESCEND(node, {operands[1]} + {threshold}, {operands[0]});"
+            names = [f"field{n}" for n in range(len(ranges) - 1)] + ["thresholds"]
+            columns = {column: [node[n] for node in nodes] for n, column in enumerate(names)}
+        table = Table(name, {column: [cells] for column, cells in {**columns, "scores": leaves}.items()})
+        declarations = [f"unsigned root = {root};"]
+
+        def read(column: str, node: str, first: int = root) -> str:
+            if not self.features.site.target.words:
+                return table.read(column, name, f"{node} - {first}u")
+            pointer = f"COUNTED_FROM({table.type(column)}, {column}, {name}->{column}, {first});"
+            declarations.extend([pointer] * (pointer not in declarations))
+            return table.reading(column, f"{column}[{node}]")
+
+        source = self.features.source if ranges[-1].low >= 0 else None
+        spelled = source and self.features.site.target.short_offsets
+        in_bytes = all(table.type(column) == "uint8_t" for column in columns)
+        lines = ["unsigned node;"]
+        for node in ["root", *["node"] * (depth - 1)]:
+            numbers = [read(column, node) for column in columns]
+            if spelled and (in_bytes or places == _M0_PLACES):
+                lines.append(
+                    f"DESCEND_BY_{'WORDS' if places else 'BYTES'}(node, {node}, {source}, {', '.join(columns)});"
+                )
+                continue
+            if places:
+                lines.append(f"{'uint32_t ' * (node == 'root')}bits = (uint32_t){numbers[0]};")
+            *fields, threshold = _parted(places) or numbers
+            if source:
+                lines.append(f"DESCEND(node, {node}, {source}[{fields[0]}], {source}[{fields[1]}], {threshold});")
             else:
-                step = f"node += node + ({below});"
-            lines += [*loads, step]
-        size = depth * (self.features.value_bytes + 4 * len(ranges) + 8) + 8
-        return Packed(table, "\n".join(lines), table.read("scores", index=f"node - {2**depth}"), size)
+                lines.append(f"node = 2 * {node} + ({self.features.value(fields)} <= {threshold});")
+        size = depth * (self.features.value_bytes + 4 * len(ranges) + 4) + 8 * len(columns) + 8
+        score = read("scores", "node", root << depth)
+        return Packed(table, "\n".join(lines), score, size, "root", str(root), "\n".join(declarations))
 
     def _branches(self, node: Fork | int, leaf: Callable[[int], str]) -> Printed:
         if isinstance(node, int):
@@ -94,31 +126,18 @@ class Learners(LearnerCode):
             f"{test} {{\n{indent(above.statements, '    ')}\n}} else {{\n{indent(below.statements, '    ')}\n}}", size
         )
 
-    def _bit_widths(self, ranges: Sequence[Range]) -> list[int]:
-        """The bits for each of a node's numbers, if one word holds them and separate bytes would take more."""
-        widths = [max(high.bit_length(), 1) for _, high in ranges]
+    def _bit_places(self, ranges: Sequence[Range]) -> list[Bits]:
+        """Where each of a node's numbers goes, if one word holds them and separate bytes would take more."""
+        target, widths = self.features.site.target, [max(high.bit_length(), 1) for _, high in ranges]
         natural = all(each.low >= 0 and each.fits(16) for each in ranges)
-        pays = self.features.site.target.words and sum((width + 7) // 8 for width in widths) > 4
-        return widths if natural and pays and sum(widths) <= 32 else []
+        if not (natural and target.words and sum((width + 7) // 8 for width in widths) > 4 and sum(widths) <= 32):
+            return []
+        if target.short_offsets and len(widths) == 3 and widths[2] <= 8 and max(widths) <= 12:
+            return _M0_PLACES
+        # The threshold goes on top, as Thumb-2 shifts a number while it adds it.
+        starts = [0, *accumulate(widths[:-1])]
+        return [Bits(start, end - start) for start, end in pairwise([*starts, 32])]
 
 
-def _node_reads(table: Table, columns: list[str], widths: list[int], level: int) -> tuple[list[str], list[str]]:
-    """Statements, and then C for the numbers of `node`, which counts from 1. One address serves for all of them."""
-    if widths and level == 0:
-        base = "const uint32_t *nodes = (const uint32_t *)((uintptr_t)record->nodes - 4);"
-        return [base, "uint32_t bits = READ_UINT32(nodes[1]);", "AFRESH(nodes);"], _parted(widths)
-    if widths:
-        return ["bits = READ_UINT32(nodes[node]);"], _parted(widths)
-    if level == 0 or any(table.type(column) != "uint8_t" for column in columns):
-        return [], [table.read(column, index="node - 1" if level else "0") for column in columns]
-    loads = [f"const uint8_t *at{level} = (const uint8_t *)record + node;", f"AFRESH(at{level});"]
-    return loads, [f"READ_UINT8(at{level}[{table.offset(column) - 1}])" for column in columns]
-
-
-def _joined(numbers: Sequence[int], widths: Sequence[int]) -> int:
-    return sum(number << sum(widths[:n]) for n, number in enumerate(numbers))
-
-
-def _parted(widths: Sequence[int]) -> list[str]:
-    parts = [f"(int)(bits >> {sum(widths[:n])} & {2**width - 1})" for n, width in enumerate(widths[:-1])]
-    return [*parts, f"(int)(bits >> {sum(widths[:-1])})"]
+def _parted(places: Sequence[Bits]) -> list[str]:
+    return [f"(int)(bits >> {at}{f' & {2**width - 1}' if at + width < 32 else ''})" for at, width in places]

@@ -6,7 +6,7 @@
 #include "grey.h"
 #include "halve_vectors.h"
 #include "stretch.h"
-#include "transpose.h"
+#include "tiles.h"
 
 #define EXPECT(holds) do { if (!(holds)) { printf("line %d: %s\n", __LINE__, #holds); return 1; } } while (0)
 

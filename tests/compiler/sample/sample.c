@@ -55,6 +55,9 @@ typedef int row_position; /* in 64ths of a row */
 #if defined(__AVR__)
 #define NOT_INLINED __attribute__((noinline))
 #define AFRESH(variable) __asm__("" : "+b"(variable)) /* in one of the two pointers that take an offset */
+#elif defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__)
+#define NOT_INLINED __attribute__((noinline))
+#define AFRESH(variable) __asm__("" : "+l"(variable)) /* in one of the eight registers that loads can use */
 #elif defined(__GNUC__)
 #define NOT_INLINED __attribute__((noinline))
 #define AFRESH(variable) __asm__("" : "+r"(variable))
@@ -64,7 +67,7 @@ typedef int row_position; /* in 64ths of a row */
 #endif
 
 /* Printed trees are a sixth smaller and no slower if GCC keeps their branches short. */
-#if defined(__GNUC__) && !defined(__clang__) && (defined(__thumb2__) || defined(__AVR__))
+#if defined(__GNUC__) && !defined(__clang__) && (defined(__thumb__) || defined(__AVR__))
 #define SHORT_BRANCHES __attribute__((optimize("Os")))
 #else
 #define SHORT_BRANCHES
@@ -73,25 +76,10 @@ typedef int row_position; /* in 64ths of a row */
 /* Whether the byte a less the byte b is above a threshold from 0 to 254, with no 16-bit arithmetic. */
 #define EXCEEDS(a, b, threshold) ((a) > (b) && (uint8_t)((a) - (b)) > (threshold))
 
-/* Go from node n of a tree to 2n + 1 if a >= b, and else to 2n. Neither a nor b is negative. */
-#if defined(__GNUC__) && defined(__thumb2__)
-#define DESCEND(node, a, b) __asm__("cmp %1, %2\n\tadcs %0, %0, %0" : "+r"(node) : "r"(a), "r"(b) : "cc")
-#elif defined(__GNUC__) && defined(__thumb__)
-#define DESCEND(node, a, b) __asm__(".syntax unified\n\tcmp %1, %2\n\tadcs %0, %0" : "+l"(node) : "l"(a), "l"(b) : "cc")
-#else
-#define DESCEND(node, a, b) ((node) += (node) + ((unsigned)(a) >= (unsigned)(b)))
-#endif
-
-/* The same where the node and all three numbers are bytes: to 2n + 1 if b + threshold >= a. */
-#if defined(__AVR__)
-#define DESCEND_BYTE(node, a, b, threshold) do { \
-        uint8_t gap = (uint8_t)(a); \
-        __asm__("sub %1, %2\n\tbrcs 1f\n\tsec\n\tsbc %1, %3\n1:\trol %0" \
-                : "+r"(node), "+&r"(gap) : "r"((uint8_t)(b)), "r"((uint8_t)(threshold))); \
-    } while (0)
-#else
-#define DESCEND_BYTE(node, a, b, threshold) ((node) = (uint8_t)(2 * (node) + ((b) + (threshold) >= (a))))
-#endif
+/* Declare a pointer through which an array is counted from `first`, so that no index needs a subtraction. */
+#define COUNTED_FROM(type, pointer, array, first) \
+    const type *pointer = (const type *)((uintptr_t)(array) - (first) * sizeof(type)); \
+    AFRESH(pointer)
 
 /* C leaves it to the compiler whether shifting a negative number rounds down. All known ones do. */
 typedef char shifts_round_down[(-3 >> 1) == -2 ? 1 : -1];
@@ -241,6 +229,48 @@ static void halve_words(uint8_t *half, const uint8_t *row, int count, bool secon
     halve_bytes(half, row, count, second);
 }
 
+/* ---- Trees in tables: with T trees the roots are T to 2T - 1, and the children of n are 2n and 2n + 1 ---- */
+
+/* Go from n to 2n + 1, unless the byte a less the byte b is above a threshold from 0 to 254. */
+#if defined(__GNUC__) && defined(__thumb2__)
+#define DESCEND(node, n, a, b, threshold) \
+    __asm__("cmp %2, %3\n\tadcs %0, %1, %1" : "=r"(node) : "r"(n), "r"((b) + (threshold)), "r"((int)(a)) : "cc")
+#elif defined(__AVR__)
+#define DESCEND(node, n, a, b, threshold) do { \
+        uint8_t gap = (uint8_t)(a); \
+        __asm__("sub %1, %3\n\tbrcs 1f\n\tsec\n\tsbc %1, %4\n1:\trol %A0\n\trol %B0" \
+                : "=r"(node), "+&r"(gap) : "0"(n), "r"((uint8_t)(b)), "r"((uint8_t)(threshold))); \
+    } while (0)
+#else
+#define DESCEND(node, n, a, b, threshold) ((node) = 2 * (n) + ((unsigned)((b) + (threshold)) >= (unsigned)(a)))
+#endif
+
+/* The same from three arrays of bytes, or from words that hold the threshold in 8 bits and then two places in 12 each.
+ * On a Cortex-M0, GCC would spend a third of the time moving these in and out of its eight low registers. */
+#if defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__)
+#define DESCEND_BY_BYTES(node, n, bytes, firsts, seconds, thresholds) do { \
+        unsigned a, b; \
+        (node) = (n); \
+        __asm__(".syntax unified\n\tldrb %2, [%5, %0]\n\tldrb %2, [%3, %2]\n\tldrb %1, [%6, %0]\n\tadds %2, %1\n\t" \
+                "ldrb %1, [%4, %0]\n\tldrb %1, [%3, %1]\n\tcmp %2, %1\n\tadcs %0, %0" \
+                : "+l"(node), "=&l"(a), "=&l"(b) : "l"(bytes), "l"(firsts), "l"(seconds), "l"(thresholds) : "cc", "memory"); \
+    } while (0)
+#define DESCEND_BY_WORDS(node, n, bytes, words) do { \
+        unsigned a, b, threshold; \
+        (node) = (n); \
+        __asm__(".syntax unified\n\tlsls %1, %0, #2\n\tldr %1, [%5, %1]\n\tlsrs %2, %1, #20\n\tldrb %2, [%4, %2]\n\tuxtb %3, %1\n\t" \
+                "adds %2, %3\n\tlsls %1, #12\n\tlsrs %1, #20\n\tldrb %1, [%4, %1]\n\tcmp %2, %1\n\tadcs %0, %0" \
+                : "+l"(node), "=&l"(a), "=&l"(b), "=&l"(threshold) : "l"(bytes), "l"(words) : "cc", "memory"); \
+    } while (0)
+#else
+#define DESCEND_BY_BYTES(node, n, bytes, firsts, seconds, thresholds) \
+    DESCEND(node, n, (bytes)[READ_UINT8((firsts)[n])], (bytes)[READ_UINT8((seconds)[n])], READ_UINT8((thresholds)[n]))
+#define DESCEND_BY_WORDS(node, n, bytes, words) do { \
+        const uint32_t bits = (uint32_t)READ_UINT32((words)[n]); \
+        DESCEND(node, n, (bytes)[bits >> 8 & 4095], (bytes)[bits >> 20], (int)(bits & 255)); \
+    } while (0)
+#endif
+
 /* A window on its way through the passes. Its centre and size are in 64ths of a frame pixel. */
 typedef struct {
     int32_t x, y, width, height;
@@ -261,7 +291,7 @@ static NOT_INLINED SHORT_BRANCHES int pass0_slide(work_state *work, const level_
     if (x > last_x) return x;
     for (;;) {
         score_sum sum = 0;
-        int passed;
+        int passed = 0;
         {
             /* stage 0 */
             AFRESH(window);
@@ -300,15 +330,14 @@ static NOT_INLINED SHORT_BRANCHES int pass0_slide(work_state *work, const level_
 /* ---- Pass 1: 3 stages of pixels in a window of 12 by 12 ---- */
 
 typedef struct {
-    uint8_t field0[3];
-    uint8_t field1[3];
-    uint8_t threshold[3];
-    int8_t scores[4];
+    uint8_t field0[9];
+    uint8_t field1[9];
+    uint8_t thresholds[9];
+    int8_t scores[12];
 } pass1_from0_record;
-static const pass1_from0_record pass1_from0[3] IN_FLASH = {
-    {{24,106,89}, {69,130,46}, {23,24,23}, {84,-45,-99,68}},
-    {{22,90,124}, {60,10,69}, {11,37,24}, {84,-9,35,-2}},
-    {{69,13,104}, {117,112,3}, {22,26,33}, {12,-65,-21,0}},
+static const pass1_from0_record pass1_from0[1] IN_FLASH = {
+    {{24,22,69,106,89,90,124,13,104}, {69,60,117,130,46,10,69,112,3}, {23,11,22,24,23,37,24,26,33}, {84,-45,-99,
+     68,84,-9,35,-2,12,-65,-21,0}},
 };
 
 typedef struct {
@@ -328,19 +357,21 @@ static NOT_INLINED int pass1_judge(work_state *work, score_sum *total)
     (void)work, (void)x, (void)y, (void)window;
     {
         {
-            const pass1_from0_record *record = pass1_from0;
+            unsigned root = 3;
+            COUNTED_FROM(uint8_t, field0, pass1_from0->field0, 3);
+            COUNTED_FROM(uint8_t, field1, pass1_from0->field1, 3);
+            COUNTED_FROM(uint8_t, thresholds, pass1_from0->thresholds, 3);
+            COUNTED_FROM(int8_t, scores, pass1_from0->scores, 12);
             const pass1_from0_stages_record *stage = pass1_from0_stages;
             for (;;) {
-                unsigned node = 1;
-                DESCEND(node, window[READ_UINT8(record->field1[0])] + READ_UINT8(record->threshold[0]), window[READ_UINT8(record->field0[0])]);
-                const uint8_t *at1 = (const uint8_t *)record + node;
-                AFRESH(at1);
-                DESCEND(node, window[READ_UINT8(at1[2])] + READ_UINT8(at1[5]), window[READ_UINT8(at1[-1])]);
-                sum += READ_INT8(record->scores[node - 4]);
-                record++;
+                unsigned node;
+                DESCEND(node, root, window[READ_UINT8(field0[root])], window[READ_UINT8(field1[root])], READ_UINT8(thresholds[root]));
+                DESCEND(node, node, window[READ_UINT8(field0[node])], window[READ_UINT8(field1[node])], READ_UINT8(thresholds[node]));
+                sum += READ_INT8(scores[node]);
+                root++;
                 if (sum < READ_INT16((stage++)->floor)) break;
             }
-            passed = -1 + (int)(stage - pass1_from0_stages);
+            passed = -1 + (int)(root - 3);
             if (passed < 2 || sum < -47) goto rejected;
         }
     }

@@ -21,7 +21,7 @@
  *
  * Pixels: 8-bit grey. Rows may start at any address.
  * Tuned for Arm Cortex-M4. Estimated bytes there, with the stack but without the frame and the result:
- *     flash 7476
+ *     flash 7492
  *     RAM for sample_detect 4040
  *     RAM for sample_rows 5576
  *     RAM for sample_score_window 1048

@@ -1,0 +1,93 @@
+#ifndef CASCADEC_TREE_LANES_H
+#define CASCADEC_TREE_LANES_H
+#include "portable.h"
+#include <stddef.h>
+/* ---- Walking trees in lanes, with no branch ----
+ *
+ * Helium has eight lanes, as it loads from eight places at once. Any other chip has one; a PC overlaps the walks by
+ * itself. A list holds two numbers for each window: where its pixels start, and its sum. */
+
+#if defined(__GNUC__)
+#define LANE_HELPER static inline __attribute__((always_inline, unused))
+#else
+#define LANE_HELPER static inline
+#endif
+
+#if defined(__ARM_FEATURE_MVE) && defined(__GNUC__)
+#include <arm_mve.h>
+#define LANE_COUNT 8
+#define LANE(lanes, number) ((int16_t)(lanes)[number])
+typedef uint16x8_t walk_lanes;
+
+LANE_HELPER walk_lanes same_lanes(int value) { return vdupq_n_u16((uint16_t)value); }
+LANE_HELPER walk_lanes counted_lanes(int first) { return vidupq_n_u16((uint32_t)first, 1); }
+LANE_HELPER walk_lanes pixel_lanes(const uint8_t *pixels, walk_lanes places) { return vldrbq_gather_offset_u16(pixels, places); }
+LANE_HELPER walk_lanes table_lanes(const uint8_t *table, walk_lanes places) { return pixel_lanes(table, places); }
+
+/* Left to itself, GCC would keep a vector of each number, and run out of the eight registers. */
+LANE_HELPER walk_lanes plus_lanes(walk_lanes lanes, int number)
+{
+    __asm__("vadd.i16 %q0, %q0, %1" : "+w"(lanes) : "r"(number));
+    return lanes;
+}
+
+LANE_HELPER walk_lanes descend_lanes(walk_lanes nodes, walk_lanes a, walk_lanes b)
+{
+    return vsliq_n_u16((b - a) >> 15, nodes, 1);
+}
+
+LANE_HELPER void read_windows(const int16_t *list, walk_lanes *starts, walk_lanes *sums)
+{
+    const uint16x8x2_t both = vld2q_u16((const uint16_t *)list);
+    *starts = both.val[0], *sums = both.val[1];
+}
+
+LANE_HELPER int16_t *keep_windows(int16_t *list, walk_lanes starts, walk_lanes sums, int count)
+{
+    /* A product adds up the bytes before each one, which gives each window its place. */
+    union { uint32_t words[2]; uint8_t bytes[8]; } places;
+    const walk_lanes out = sums | vddupq_n_u16((uint32_t)count - 1, 1);
+    uint32_t total;
+    vstrbq_u16(places.bytes, ~out >> 15);
+    places.words[0] *= 0x02020202u;
+    places.words[1] = total = (places.words[1] + (places.words[0] >> 25)) * 0x02020202u;
+    __asm__("vptt.s16 ge, %q0, zr\n\tvstrht.16 %q1, [%3, %q5, uxtw #1]\n\tvstrht.16 %q2, [%4, %q5, uxtw #1]"
+            : : "w"(out), "w"(starts), "w"(sums), "r"((uintptr_t)list - 4), "r"((uintptr_t)list - 2), "w"(vldrbq_u16(places.bytes))
+#if defined(__clang__)
+            : "memory", "vpr");
+#else
+            : "memory", "p0");
+#endif
+    return list + (total >> 24);
+}
+#else
+#define LANE_COUNT 1
+#define LANE(lanes, number) ((int)(lanes))
+typedef ptrdiff_t walk_lanes;
+
+LANE_HELPER walk_lanes same_lanes(int value) { return value; }
+LANE_HELPER walk_lanes counted_lanes(int first) { return first; }
+LANE_HELPER walk_lanes pixel_lanes(const uint8_t *pixels, walk_lanes places) { return pixels[places]; }
+LANE_HELPER walk_lanes table_lanes(const uint8_t *table, walk_lanes places) { return READ_UINT8(table[places]); }
+LANE_HELPER walk_lanes plus_lanes(walk_lanes lanes, int number) { return lanes + number; }
+
+/* Go from node n to 2n + 1 where a is above b, and else to 2n. */
+LANE_HELPER walk_lanes descend_lanes(walk_lanes nodes, walk_lanes a, walk_lanes b)
+{
+    return nodes + nodes + (walk_lanes)((size_t)(b - a) >> (8 * sizeof(size_t) - 1));
+}
+
+LANE_HELPER void read_windows(const int16_t *list, walk_lanes *starts, walk_lanes *sums)
+{
+    *starts = list[0], *sums = list[1];
+}
+
+/* List those of the first `count` windows whose sum is not negative, and return the list's new end. */
+LANE_HELPER int16_t *keep_windows(int16_t *list, walk_lanes starts, walk_lanes sums, int count)
+{
+    (void)count;
+    list[0] = (int16_t)starts, list[1] = (int16_t)sums;
+    return list + 2 * (sums >= 0);
+}
+#endif
+#endif /* CASCADEC_TREE_LANES_H */
