@@ -5,6 +5,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 from ..detector.boxes import aspect
+from ..detector.network import MOST_SCORE
 from ..detector.one_window import first_box, window_zero
 from ..detector.opencv_scan import STRIPE_COLUMNS
 from ..detector.pyramid import reciprocal
@@ -13,6 +14,7 @@ from .budgets import choose_plan
 from .integers import Range
 from .internal_ram import fit_internal_ram
 from .library import Library
+from .network import signs_top
 from .options import DEFAULT_OPTIONS, Options, default_name
 from .passes import PassCode
 from .pixel_formats import PIXEL_FORMATS
@@ -76,11 +78,13 @@ def _values(plan: Plan) -> dict[str, object]:
         "sum_type": job.sum_type,
         "position_type": Range(0, 64 * longest + 512 * (job.model.grid.border + 1)).computed,
         "not_accepted": job.thinned_sums.low,
+        "most_score": MOST_SCORE,
         "aspect": aspect(job.model),
         "first": first,
         "gate": plan.gate,
         "later": [_pass_values(plan, code) for code in plan.codes[1:]],
-        "refines": any(plan.moves(code) for code in plan.codes),
+        "refines": any(_moving(plan, code) for code in plan.codes),
+        "signs_top": signs_top(job.target) and any(code.network for code in job.later),
         "flipped": job.flipped,
         "cutters": job.cutters,
         "first_cutter": job.first_cutter,
@@ -103,8 +107,15 @@ def _pass_values(plan: Plan, code: PassCode) -> SimpleNamespace:
         per_pixel=[reciprocal(side) for side in code.source.box],
         runs=plan.runs[code],
         moves=plan.moves(code),
+        moving=_moving(plan, code),
+        network=code.network,
+        floors=code.floors,
         move_type=code.move_type,
     )
+
+
+def _moving(plan: Plan, code: PassCode) -> bool:
+    return bool(plan.moves(code) or (code.network and code.source.limit))
 
 
 def _kernels(plan: Plan) -> str:
@@ -121,6 +132,8 @@ def _runtime_files(plan: Plan) -> list[str]:
         names += [f"halve_{_kernels(plan)}.h", *["stretch.h"] * plan.stretches_any]
     if job.merge:
         names += job.merge.runtime
+    if any(code.network for code in job.later):
+        names.append("network.h")
     if plan.gate:
         names += plan.gate.runtime
     return names + [name for code in plan.codes for name in (*code.features.runtime, *code.learners.runtime)]

@@ -66,10 +66,10 @@ def _record(plan: LevelPlan) -> dict[str, int]:
 
 
 def move_ranges(source: Pass) -> list[Range]:
-    """What a pass's refinement can give for x, y and size."""
-    if not (refinement := source.refinement):
-        return [Range(0, 0)] * 3
-    limit = Range(-refinement.limit, refinement.limit)
+    """What a pass's refinement or network can give for x, y and size."""
+    limit = Range(-source.limit, source.limit)
+    if not source.refinement:
+        return [limit] * 3
     moves = [
         Range(*(limit.clamp(sum(extreme(learner.scores) for learner in group)) for extreme in (min, max)))
         for group in source.groups[-3:]

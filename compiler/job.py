@@ -68,8 +68,7 @@ class Job:
         return [
             number
             for number, (before, now) in enumerate(pairwise(self.model.passes[1:]), 2)
-            if (before.window, before.margin, before.mirrored, before.refinement)
-            == (now.window, now.margin, "no", None)
+            if (before.window, before.margin, before.mirrored, before.limit) == (now.window, now.margin, "no", 0)
             and now.mirrored != "no"
         ]
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..detector.errors import CheckError
 from ..detector.model import Feature, Learner, Model, Pass, Size, Stage
+from . import network
 from .features import feature_code
 from .features.kind import FeatureCode, Site
 from .integers import Range
@@ -69,6 +70,11 @@ def analyse_sums(model: Model) -> list[Sums]:
             floors.append(min(max(stage.floor, now.low), now.high + 1))
             now = Range(floors[-1], max(now.high, floors[-1]))
             anywhere = anywhere.join(now)
+        if source.network:
+            now = now.plus(network.score_range(source.network))
+            floors.append(min(max(source.network.floor, now.low), now.high + 1))
+            anywhere, now = anywhere.join(now), Range(floors[-1], max(now.high, floors[-1]))
+            anywhere = anywhere.join(now)
         found.append(Sums(tuple(floors), anywhere, now))
     return found
 
@@ -80,14 +86,25 @@ class PassCode:
         self.number, self.name, self.source, self.target = number, f"pass{number}", source, room.target
         self.floors, self._beyond, self.twin = sums.floors, sums.anywhere.high + 1, twin
         largest = source.window if number else room.largest or source.window
-        site = Site(self.name, source.window, number == 0, _features_of(source), room.target, largest, room.frugal)
+        self.network = self._network_code(twin)
+        needed = self.network.room if self.network else 0
+        site = Site(
+            self.name, source.window, number == 0, _features_of(source), room.target, largest, room.frugal, needed
+        )
         self.features: FeatureCode = twin.features if twin else feature_code(source.features, site)
         self.learners = learner_code(source.stages[0].learners[0], self.features)
         self._tabled: dict[tuple[Learner, ...], Packed] = twin._tabled if twin else {}
 
+    def _network_code(self, twin: "PassCode | None") -> network.NetworkCode | None:
+        if twin:
+            return twin.network if self.source.network else None
+        return network.network_code(self.name, self.source.network, self.target) if self.source.network else None
+
     def covers(self, other: Pass) -> bool:
         """Whether it can be the twin of another pass, as it is of a mirrored repeat."""
         alike = (self.source.features, self.source.window) == (other.features, other.window)
+        if other.network:
+            alike &= bool(self.source.network and self.source.network.layers == other.network.layers)
         return alike and set(_features_of(other)) <= set(self.features.site.features)
 
     def _packed(self, name: str, groups: Iterable[Sequence[Learner]]) -> Packed:

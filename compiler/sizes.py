@@ -4,6 +4,7 @@ from collections import Counter
 from math import ceil
 from typing import TYPE_CHECKING
 
+from . import network
 from .part_weights import CHIPS, WEIGHTS
 from .targets import Target
 
@@ -36,6 +37,8 @@ def code_parts(plan: "Plan") -> Parts:
             "packed cutter" if packed else "cutter": len(job.cutters),
             "cutter row": packed * sum(cutter.together for cutter in job.cutters),
             "loop": sum(map(len, plan.loops.values())),
+            "code: network": network.CODE_BYTES * any(code.network for code in job.later),
+            "loops: network": 100 * sum(bool(code.network) for code in job.later),
             "code: ratios": sum(kernel.code_bytes for kernel in plan.stretches),
         }
     )
@@ -61,6 +64,7 @@ def stack_parts(plan: "Plan") -> Parts:
         "stack for patches": bool(job.later),
         "stack for colour": plan.converts,
         "stack for printed code": bool(plan.printed),
+        "stack: network": network.STACK_BYTES * any(code.network for code in job.later),
         "stack for gate": bool(plan.gate),
         f"stack: {_kind(deepest.source.features)}": deepest.features.stack_bytes,
     }

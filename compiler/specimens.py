@@ -126,7 +126,7 @@ class ScaledCanvas(Canvas):
 
 def full_depth(model: Model) -> int:
     """A step for each stage, and one for getting into each later pass."""
-    return sum(len(each.stages) + 1 for each in model.passes) - 1
+    return sum(len(each.floors) + 1 for each in model.passes) - 1
 
 
 def smallest_canvas(search: Search, frame: Size) -> Canvas:

@@ -26,7 +26,8 @@ class Array(NamedTuple):
 class Table:
     """An array of records called `name`, of the type `record`. Each column takes the narrowest type that holds it."""
 
-    def __init__(self, name: str, columns: Mapping[str, Column]) -> None:
+    def __init__(self, name: str, columns: Mapping[str, Column], type: str = "") -> None:
+        """A `type` is that of every column, for C that needs it so."""
         self.name, self.record = name, f"{name}_record"
         self.length = len(next(iter(columns.values())))
         self._scalars = {column for column, cells in columns.items() if isinstance(cells[0], int)}
@@ -35,7 +36,7 @@ class Table:
             for column, cells in columns.items()
         }
         members = (
-            Array(column, Range.of(chain.from_iterable(cells)).stored, len(cells[0]))
+            Array(column, type or Range.of(chain.from_iterable(cells)).stored, len(cells[0]))
             for column, cells in self._cells.items()
         )
         # Widest first leaves no holes.

@@ -54,13 +54,13 @@ class _Watched(Cascade):
         self._firsts = np.cumsum([0] + [len(learner.scores) for learner in every], dtype=np.int32)
         self._ends = np.cumsum([len(group) for group in source.groups], dtype=np.int32)
         self.given = np.zeros(self._firsts[-1], np.bool_)
-        self.exits = np.zeros(len(source.stages) + 1, np.int64)
+        self.exits = np.zeros(len(source.floors) + 1, np.int64)
 
     def run(self, reader: Reader, xs: Ints, ys: Ints, starts: Ints) -> Outcome:
         outcome = super().run(reader, xs, ys, starts)
         self.exits += np.bincount(outcome.exits, minlength=len(self.exits))
         # An accepted window goes on through the refinement's learners, which come last.
-        lasts = np.append(self._ends[: len(self.source.stages)], self._ends[-1])[outcome.exits]
+        lasts = np.append(self._ends[: len(self.source.stages)], [self._ends[-1]] * 2)[outcome.exits]
         _note(reader, self._choices, self._firsts, xs, ys, lasts, self.given)
         return outcome
 

@@ -3,6 +3,7 @@
 from ...detector.features.channels import SHADE, TEXTURE, description_length, view_geometry
 from ...detector.model import Feature
 from ..integers import Range
+from ..network import OVERREAD
 from ..rendering import render
 from ..tables import Array, Table
 from . import pixels
@@ -21,8 +22,8 @@ class Features(pixels.Features):
         views = [self._view(number, view) for number, view in enumerate(self._views)]
         copies = sum(not view["in_place"] for view in views)
         self.scratch = (
-            Array("description", "uint8_t", len(views) * self._length),
-            Array("blocks", "uint16_t", 2 * (width // 2 - 1) * (height // 2 - 1) + 2),
+            Array("description", "uint8_t", len(views) * self._length + OVERREAD * bool(site.room)),
+            Array("blocks", "uint16_t", max(2 * (width // 2 - 1) * (height // 2 - 1) + 2, site.room // 2)),
             *[Array("turned", "uint8_t", width * height)] * bool(copies),
         )
         self.tables = (Table("logarithms_of", {"texture": [TEXTURE.tolist()], "shade": [SHADE.tolist()]}),)

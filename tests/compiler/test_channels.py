@@ -4,19 +4,8 @@ import pytest
 from cascadec.compiler import Options
 from cascadec.compiler.checks import build_detector
 from cascadec.detector import Detector, Scan
-from cascadec.detector.features.channels import description_length
 from cascadec.detector.model import Grid
-from support.models import model_of, random_pass, random_picture, random_tree
-
-
-def channel_pass(random, window, views, **fields):
-    def feature(random, window):
-        return *random.integers(description_length(window), size=2).tolist(), int(random.choice(views))
-
-    def tree(random, window):
-        return random_tree(random, window, 3, feature=feature)
-
-    return random_pass(random, window, 8, tree, features="channels", kept=0.3, **fields)
+from support.models import channel_pass, model_of, random_pass, random_picture
 
 
 @pytest.mark.parametrize(("first", "views", "rotate"), [(False, [0], 0), (False, [0, 3, 6], 90), (True, [0, 1], 0)])

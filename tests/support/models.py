@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from cascadec.detector.cascade import Cascade
 from cascadec.detector.checking import check_model
-from cascadec.detector.features.channels import describe_all
+from cascadec.detector.features.channels import describe_all, description_length
 from cascadec.detector.model import (
     Goals,
     Grid,
@@ -68,6 +68,16 @@ def random_pass(random, window, stages=6, learner=None, *, features="pixels", pe
     return replace(made, stages=tuple(done))
 
 
+def channel_pass(random, window, views=(0,), **fields):
+    def feature(random, window):
+        return *random.integers(description_length(window), size=2).tolist(), int(random.choice(views))
+
+    def tree(random, window):
+        return random_tree(random, window, 3, feature=feature)
+
+    return random_pass(random, window, 8, tree, **{"features": "channels", "kept": 0.3} | fields)
+
+
 def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept=0.5):
     """A pass of channels, ended by a network whose hidden layers have these blocks, inputs and units a block."""
     width, height = source.window
@@ -109,6 +119,15 @@ def small_model(seed=0):
     gate = random_pass(random, (12, 12), 8, limit=96, kept=0.05)
     verifier = random_pass(random, (24, 24), 5, margin=2, carry=4, kept=0.5)
     return model_of(gate, verifier, grid=Grid(64, 2, 1, thinned=True), zero=-200)
+
+
+def network_model(seed=0, shapes=((3, 21, 5), (1, 15, 7))):
+    """A gate, a sieve whose network moves the box, and a verifier with a network that is run again mirrored."""
+    random = np.random.default_rng(seed)
+    gate = random_pass(random, (12, 12), 4, limit=64, kept=0.2)
+    sieve = with_network(random, channel_pass(random, (12, 10), kept=0.7, carry=8), ((2, 9, 3),) * (seed % 3), kept=0.7)
+    verifier = with_network(random, channel_pass(random, (20, 20), kept=0.8, carry=4), shapes, 200 * (seed % 2), 0.7)
+    return model_of(gate, sieve, verifier, replace(verifier, mirrored="x"), grid=Grid(64, 2, 1, thinned=True))
 
 
 def random_model(seed):

@@ -1,0 +1,94 @@
+"""A network as the two tables that runtime_c/network.h reads."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..detector.errors import CheckError
+from ..detector.model import Layer, Network
+from ..detector.network import MOST_SCORE
+from .integers import Range, round_up
+from .tables import Table
+from .targets import Target
+
+OVERREAD = 3  # bytes past the description, which get no weight
+CODE_BYTES = 560
+STACK_BYTES = 120
+_ORDER = (0, 2, 1, 3)  # in which four bytes become inputs
+
+
+class NetworkCode(NamedTuple):
+    plan: Table
+    words: Table
+    room: int  # bytes of scratch
+
+
+class _Four(NamedTuple):
+    """Neighbouring bytes that are read together."""
+
+    start: int
+    inputs: list[int]  # which of its block's inputs each is, or -1
+
+
+def network_code(name: str, network: Network, target: Target) -> NetworkCode:
+    plan: list[int] = []
+    words: list[int] = []
+    sites, widest = [], 0
+    places = list(range(max(map(max, network.layers[0].inputs)) + 1))
+    for layer in network.layers:
+        blocks = [_fours([places[n] for n in inputs]) for inputs in layer.inputs]
+        steps, each = -(-max(map(len, blocks)) // 2), len(layer.weights) // len(blocks)
+        padded = round_up(each, 4)
+        plan += [len(blocks), steps, padded, layer.shift, 0]
+        sites.append(len(plan) - 1)
+        for number, fours in enumerate(blocks):
+            fours += [_Four(0, [-1] * 4)] * (2 * steps - len(fours))
+            plan += [four.start for four in fours]
+            words += _block_words(layer, range(number * each, (number + 1) * each), fours, signs_top(target))
+        places = [block * padded + unit for block in range(len(blocks)) for unit in range(each)]
+        widest = max(widest, 16 * steps)
+    # Layers leave their units after the inputs, one after another.
+    room = widest
+    for site in sites:
+        plan[site], room = room, room + plan[site - 4] * plan[site - 2]
+    if max(4 * len(words), 2 * len(plan) + 2) > target.max_object or max(plan) >= 2**15:
+        raise CheckError(f"the network of {name.replace('pass', 'pass ')} is too large for {target.name}")
+    return NetworkCode(
+        Table(f"{name}_plan", {"numbers": [[*plan, 0]]}, "int16_t"),
+        Table(f"{name}_weights", {"words": [words]}, "uint32_t"),
+        room,
+    )
+
+
+def signs_top(target: Target) -> bool:
+    """Whether the top nibble of four weights is signed."""
+    return target.packed_bytes or target.vectors
+
+
+def score_range(network: Network) -> Range:
+    """What the network can add to a sum."""
+    last = network.layers[-1]
+    totals = (255 * sum(extreme(weight, 0) for weight in last.weights[0]) for extreme in (min, max))
+    clamp = Range(-MOST_SCORE, MOST_SCORE).clamp
+    return Range.of(clamp((total + last.biases[0]) * last.gains[0] >> last.shift) for total in totals)
+
+
+def _fours(places: Sequence[int]) -> list[_Four]:
+    """As few as hold each input once."""
+    fours: list[_Four] = []
+    for number in sorted(range(len(places)), key=places.__getitem__):
+        place = places[number]
+        if not fours or place > fours[-1].start + 3 or fours[-1].inputs[place - fours[-1].start] >= 0:
+            fours.append(_Four(place, [-1] * 4))
+        fours[-1].inputs[place - fours[-1].start] = number
+    return fours
+
+
+def _block_words(layer: Layer, units: range, fours: Sequence[_Four], signed_top: bool) -> list[int]:
+    inputs = [four.inputs[n] for four in fours for n in _ORDER]
+    spare = (0, -len(units) % 4)
+    weights = np.pad([layer.weights[unit] for unit in units], (spare, (0, 1)))[:, inputs].reshape(-1, 4, len(inputs))
+    halves = ((weights + 8) << np.array([0, 4, 8, 12])[:, None]).sum(axis=1) ^ 0x8000 * signed_top
+    ends = np.pad([(layer.biases[unit] << 9 | layer.gains[unit] & 511) % 2**32 for unit in units], spare)
+    return [int(word) for word in np.hstack([halves[:, ::2] | halves[:, 1::2] << 16, ends.reshape(-1, 4)]).ravel()]

@@ -1,0 +1,59 @@
+#ifndef CASCADEC_NETWORK_H
+#define CASCADEC_NETWORK_H
+#include "weighing.h"
+/* ---- Networks ---- */
+
+/* Work out the units of one block from its inputs, which add up to `total`. Each four have their weights, and then a word
+ * each, with the gain in 9 bits and the bias above it. `values` gets the last four before they are clamped to bytes. */
+static NOT_INLINED const uint32_t *run_block(const uint32_t *words, const uint8_t *inputs, int32_t total, uint8_t *units,
+                                             const int16_t *layer, int32_t *values)
+{
+    const uint8_t *const end = units + READ_INT16(layer[2]);
+    do {
+        const uint8_t *from = inputs;
+        int left = READ_INT16(layer[1]);
+        int32_t sums[4];
+        sums[0] = sums[1] = sums[2] = -8 * total, sums[3] = -TOP_EXCESS * total;
+        do {
+            const int steps = left < MOST_STEPS ? left : MOST_STEPS;
+            weigh(sums, words, from, steps);
+            words += 4 * steps, from += 16 * steps, left -= steps;
+        } while (left);
+#if HAS_WORDS
+#pragma GCC unroll 4
+#endif
+        for (uint8_t k = 0; k < 4; k++) {
+            const uint32_t both = READ_UINT32(words[k]);
+            const int32_t value = (sums[k] + ((int32_t)both >> 9)) * ((int32_t)(both << 23) >> 23) >> READ_INT16(layer[3]);
+            values[k] = value;
+            units[k] = (uint8_t)(value < 0 ? 0 : value > 255 ? 255 : value);
+        }
+        words += 4, units += 4;
+    } while (units != end);
+    return words;
+}
+
+/* For each layer, `plan` has its blocks, their steps, their units, its shift and where in `room` it leaves its units, and
+ * then for each block where each four of its inputs start. A zero ends it. `room` starts at a word, with the inputs. */
+static NOT_INLINED void run_network(const int16_t *plan, const uint32_t *words, const uint8_t *bytes, uint8_t *room, int32_t *outputs)
+{
+    do {
+        const int16_t *const layer = plan;
+        uint8_t *units = room + READ_INT16(layer[4]);
+        plan += 5;
+        for (int block = READ_INT16(layer[0]); block > 0; block--) {
+            const int16_t *const end = plan + 2 * READ_INT16(layer[1]);
+            uint8_t *inputs = room;
+            uint32_t total = 0;
+            do {
+                total = widen_four(inputs, bytes + READ_INT16(plan[0]), total);
+                total = widen_four(inputs + 8, bytes + READ_INT16(plan[1]), total);
+                inputs += 16, plan += 2;
+            } while (plan != end);
+            words = run_block(words, room, (int32_t)total, units, layer, outputs);
+            units += READ_INT16(layer[2]);
+        }
+        bytes = room + READ_INT16(layer[4]);
+    } while (READ_INT16(plan[0]));
+}
+#endif /* CASCADEC_NETWORK_H */
