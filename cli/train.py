@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -59,8 +60,12 @@ def run(
         max_flash=max_flash,
         effort=effort,
     )
-    with shown_progress() as progress:
-        training = train(positives, negatives or [], out, settings, progress, images=images, flash=estimate_flash)
+    try:
+        with shown_progress() as progress:
+            training = train(positives, negatives or [], out, settings, progress, images=images, flash=estimate_flash)
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from the last checkpoint.", file=sys.stderr)
+        raise
     print(f"Wrote {out}.", *training.lines(), sep="\n", flush=True)
     print(f"On a Cortex-M4: {_cost(training)}")
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join

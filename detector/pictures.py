@@ -62,7 +62,7 @@ def picture_layout(path: Path) -> tuple[Size, Turn]:
 
 
 def list_pictures(paths: Iterable[Path | str]) -> list[Path]:
-    """The files given, and the pictures in the folders given and their subfolders."""
+    """The files given, and the pictures in the folders given and their subfolders, each once."""
     found: list[Path] = []
     for path in map(Path, paths):
         if not path.exists():
@@ -73,7 +73,7 @@ def list_pictures(paths: Iterable[Path | str]) -> list[Path]:
                 f"{path}: no pictures in this folder (hidden ones and those drawn by cascadec do not count)"
             )
         found += pictures
-    return found
+    return list(dict.fromkeys(found))
 
 
 def is_picture(path: Path) -> bool:

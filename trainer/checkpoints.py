@@ -28,14 +28,21 @@ class Checkpoint:
 
     def load(self) -> State | None:
         """The state saved last, or None if there is none for this key."""
+        return self._read(with_arrays=True)
+
+    def is_stale(self) -> bool:
+        """Whether there is a file that will not be used."""
+        return self.path is not None and self.path.exists() and self._read(with_arrays=False) is None
+
+    def _read(self, with_arrays: bool) -> State | None:
         if self.path is None:
             return None
         try:
-            with np.load(self.path) as saved:
+            with self.path.open("rb") as file, np.load(file) as saved:
                 key, step, passes = msgspec.json.decode(saved["_header"].tobytes(), type=tuple[str, int, msgspec.Raw])
                 if key != self._key:
                     return None
-                arrays = {name: saved[name] for name in saved.files if name != "_header"}
+                arrays = {name: saved[name] for name in saved.files if with_arrays and name != "_header"}
                 return State(step, msgspec.json.decode(passes, type=tuple[Pass, ...]), arrays)
         except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, msgspec.DecodeError):
             return None

@@ -59,6 +59,9 @@ def prepare(
         f"Learning from {counted(len(objects), 'object')} and {counted(len(split.backgrounds), 'background')}, "
         f"with {counted(len(held), 'object')} held out. The smallest box is {window[0]}x{window[1]}."
     )
+    saved = Checkpoint(checkpoint, key)
+    if saved.is_stale():
+        progress.note(f"{checkpoint} is damaged, or from other data, options or code, so training starts afresh.")
     return Job(
         settings,
         window,
@@ -66,7 +69,7 @@ def prepare(
         held,
         Backgrounds(split.backgrounds),
         Backgrounds(split.held_backgrounds),
-        Checkpoint(checkpoint, key),
+        saved,
         flash,
         progress,
         label=labels[0] if labels else settings.label or "object",

@@ -139,6 +139,18 @@ def test_detect_prints_and_writes_what_python_finds():
     assert re.findall(r": (\d) object", run("detect", "valve.json", "set").stdout) == ["2", "1", "0"]
 
 
+def test_a_picture_given_twice_is_scanned_once():
+    assert run("detect", "valve.json", "set", "set/images/a.png").stdout == run("detect", "valve.json", "set").stdout
+
+
+def test_an_interrupted_training_says_how_to_go_on(monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("cascadec.trainer.train", interrupt)
+    assert "same command" in run("train", "--positives", "set", "--out", "m.json", status=130).stderr
+
+
 def test_all_keeps_what_the_threshold_drops():
     run("detect", "valve.json", "set", "--csv", "none.csv", "--threshold", 99)
     run("detect", "valve.json", "set", "--csv", "all.csv", "--threshold", 99, "--all")

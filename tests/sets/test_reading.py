@@ -177,3 +177,12 @@ def test_the_pictures_folder_of_a_set_is_not_trained_on_as_crops(root, writer):
     writer(root)
     with pytest.raises(InputError, match="whole photos, not crops"):
         prepare([root / "images"], [], Settings())
+
+
+def test_frames_of_one_name_are_told_apart_by_their_folders(root):
+    names = [f"clip{clip}/{frame}.png" for clip in range(3) for frame in range(2)]
+    for name in names:
+        write_picture(root / "clips" / name, scene([]))
+    rows = "".join(f"D:/video/{name},{x},0,9,9,,\n" for x, name in enumerate(names))
+    photos = read_set(write(root / "boxes.csv", HEADER + rows)).photos
+    assert [photo.marks[0].x for photo in photos] == list(range(6))

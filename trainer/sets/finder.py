@@ -30,21 +30,24 @@ class _Index:
         self.pictures = list(filter(is_picture, list_files(top)))
         self.by_stem: dict[str, list[_Known]] = defaultdict(list)
         self.by_folder: dict[tuple[Parts, str], list[_Known]] = defaultdict(list)
+        self.by_parent: dict[tuple[Parts, str], list[_Known]] = defaultdict(list)
         for path in self.pictures:
             known = _Known(path, _parts(path.as_posix()))
             stem = _stem(known.parts[-1])
             self.by_folder[known.parts[:-1], stem].append(known)
+            self.by_parent[known.parts[-2:-1], stem].append(known)
             # Upload forms turn spaces into underscores and drop brackets.
             for key in {stem, re.sub(r"[^-\w.]", "", stem.replace(" ", "_"))}:
                 self.by_stem[key].append(known)
         self.folders = {folder for folder, _ in self.by_folder}
 
-    def candidates(self, expected: Path) -> list[_Known]:
+    def candidates(self, expected: Path, wanted: Parts) -> list[_Known]:
         """Those of that name. If the expected folder is there with other pictures, this one can only be under it."""
         parts = _parts(expected.as_posix()) or ("",)
         folder, stem = parts[:-1], _stem(parts[-1])
         if folder not in self.folders:
-            return self.by_stem.get(stem, [])
+            # Clips of video repeat their frames' names, and comparing each with all its namesakes would take long.
+            return self.by_parent.get((wanted[-2:-1], stem)) or self.by_stem.get(stem, [])
         beside = self.by_folder.get((folder, stem))
         return beside or [known for known in self.by_stem.get(stem, []) if known.parts[: len(folder)] == folder]
 
@@ -83,7 +86,8 @@ class Finder:
         # Windows would ask the host that a name starting with // gives, so such a name is only searched for.
         if is_picture(expected) and not name.startswith("//") and os.path.isfile(expected):  # noqa: PTH113 (any name)
             return expected
-        alike, wanted = self._index(top).candidates(expected), _parts(name) or ("",)
+        wanted = _parts(name) or ("",)
+        alike = self._index(top).candidates(expected, wanted)
         if len(alike) > 1:
             near = {*_parts(source.parent.as_posix())[-2:], *re.split(r"[\W_]+", folded(source.stem))}
             likeness = [
