@@ -82,7 +82,7 @@ def _ladders(job: Job) -> Iterator[Ladder]:
         return
     first = job.first_pass()
     most = min(first.features.most_printed_bytes, job.target.most_printed_bytes)
-    totals = accumulate(stage.code_bytes for stage in printed_stages(first, job.sums[0]))
+    totals = accumulate(stage.code_bytes for stage in printed_stages(first, job.sums[0], job.hasty))
     sizes = [after - before for before, after in pairwise([0, *takewhile(lambda total: total <= most, totals)])]
     stages: Ladder = [{"printed": number + 1} for number in range(len(sizes))]
     if job.target.words:

@@ -57,6 +57,11 @@ class Job:
         return bool(self.levels) and not self.model.grid.opencv
 
     @property
+    def hasty(self) -> bool:
+        """Whether printed stages stop once their verdict is sure, which spares OpenCV's a fifth of their learners."""
+        return bool(self.model.grid.opencv)
+
+    @property
     def sum_type(self) -> str:
         """It holds any sum, also less any floor."""
         low, high = Range.of(end for sums in self.sums for end in sums.anywhere)

@@ -44,7 +44,7 @@ class Plan:
         self.gate = features.gate(self.first.source, floors, job.model.grid) if speedups.gated else None
         skipped = self.gate.stages if self.gate and self.gate.stands_alone else 0
         self.first_tabled = max(skipped, speedups.printed)
-        self.printed = list(islice(printed_stages(self.first, job.sums[0]), skipped, self.first_tabled))
+        self.printed = list(islice(printed_stages(self.first, job.sums[0], job.hasty), skipped, self.first_tabled))
         self.runs = {self.first: self.first.runs(self.first_tabled), **job.later_runs}
         self.codes = list(self.runs)
         self.loops = {code: [*runs, *filter(None, [self.moves(code)])] for code, runs in self.runs.items()}

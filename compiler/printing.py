@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .passes import PassCode, Sums
+from .passes import PassCode, Sums, score_range
 
 _CHECKED_LEAVES = 10  # in so many stages each leaf has its own check of the floor: quicker, and an eighth larger
 
@@ -31,9 +31,12 @@ class _Leaves:
         return f"sum += {step}; {check}".rstrip()
 
 
-def printed_stages(code: PassCode, sums: Sums) -> Iterator[PrintedStage]:
-    """As many as can be printed, one by one."""
+def printed_stages(code: PassCode, sums: Sums, hasty: bool) -> Iterator[PrintedStage]:
+    """As many as can be printed, one by one. `hasty` ones stop as soon as their verdict is sure."""
     if not code.features.printable:
+        return
+    if hasty and not code.source.soft:
+        yield from _hasty_stages(code, sums)
         return
     for number, (stage, floor) in enumerate(zip(code.source.stages, sums.floors, strict=True)):
         goes_on = code.source.soft or number == 0
@@ -50,3 +53,30 @@ def printed_stages(code: PassCode, sums: Sums) -> Iterator[PrintedStage]:
             size += printed.code_bytes + leaves.code_bytes
             change = 0
         yield PrintedStage("\n".join(lines if in_leaves else [*lines, check]), size + 6 * (not in_leaves))
+
+
+def _hasty_stages(code: PassCode, sums: Sums) -> Iterator[PrintedStage]:
+    """The sum starts at the most that it can be, less the floor, and each learner takes off what it falls short by.
+
+    Those that can take most come first. A trace needs whole sums, and so does the last stage of a window that passes.
+    """
+    for number, (stage, floor) in enumerate(zip(code.source.stages, sums.floors, strict=True)):
+        learners = sorted(stage.learners, key=lambda learner: min(learner.scores) - max(learner.scores))
+        least, most = score_range(learners)
+        start, at_stake = most - floor, most - least
+        reject, passes, size = f"REJECT_AT({number}, {floor})", False, 12
+        lines = [f"/* stage {number} */", code.features.afresh, f"sum = {start};"]
+        for learner in learners:
+            leaves = _Leaves(-max(learner.scores))
+            if (printed := code.learners.printed(learner, leaves)) is None:
+                return
+            lines.append(printed.statements)
+            size += printed.code_bytes + leaves.code_bytes
+            at_stake -= max(learner.scores) - min(learner.scores)
+            if at_stake and most - least - at_stake > start:
+                lines.append(f"if (!TRACING && sum < 0) {reject}")
+                size += 6
+            if 0 < at_stake <= start and number + 1 < len(sums.floors):
+                lines.append(f"if (!TRACING && sum >= {at_stake}) goto past_stage{number};")
+                size, passes = size + 12, True
+        yield PrintedStage("\n".join([*lines, f"if (sum < 0) {reject}", *[f"past_stage{number}:;"] * passes]), size)
