@@ -10,11 +10,11 @@ from ..detector.one_window import first_box, window_zero
 from ..detector.opencv_scan import STRIPE_COLUMNS
 from ..detector.pyramid import reciprocal
 from ..detector.storage import ModelSource, load_model, model_id
+from . import network
 from .budgets import choose_plan
 from .integers import Range
 from .internal_ram import fit_internal_ram
 from .library import Library
-from .network import signs_top
 from .options import DEFAULT_OPTIONS, Options, default_name
 from .passes import PassCode
 from .pixel_formats import PIXEL_FORMATS
@@ -65,7 +65,6 @@ def _values(plan: Plan) -> dict[str, object]:
         "target": job.target,
         "pixel_format": PIXEL_FORMATS[job.options.pixel_format],
         "converts": plan.converts,
-        "chunk": 32 if plan.speedups.packed else 4,
         "sizes": plan.sizes,
         "summary": plan.summary,
         "max_boxes": job.max_boxes,
@@ -84,7 +83,7 @@ def _values(plan: Plan) -> dict[str, object]:
         "gate": plan.gate,
         "later": [_pass_values(plan, code) for code in plan.codes[1:]],
         "refines": any(_moving(plan, code) for code in plan.codes),
-        "signs_top": signs_top(job.target) and any(code.network for code in job.later),
+        "macros": network.definitions([code.network for code in job.later if code.network], job.target),
         "flipped": job.flipped,
         "cutters": job.cutters,
         "first_cutter": job.first_cutter,
@@ -134,6 +133,8 @@ def _runtime_files(plan: Plan) -> list[str]:
         names += job.merge.runtime
     if any(code.network for code in job.later):
         names.append("network.h")
+    if job.later and plan.speedups.packed:
+        names.append("blend_columns.h")
     if plan.gate:
         names += plan.gate.runtime
     return names + [name for code in plan.codes for name in (*code.features.runtime, *code.learners.runtime)]

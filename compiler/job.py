@@ -1,7 +1,6 @@
 """All that follows from a model and the options before any budget is spent."""
 
 from itertools import pairwise
-from typing import NamedTuple
 
 from ..detector.errors import InputError
 from ..detector.model import Model, Size
@@ -14,14 +13,6 @@ from .merging.kind import Hits
 from .options import Options
 from .passes import PassCode, Room, analyse_sums, later_passes
 from .targets import TARGETS
-
-
-class Cutter(NamedTuple):
-    """The code that cuts patches of one size."""
-
-    width: int
-    height: int
-    together: int  # rows that one turn of its innermost loop makes
 
 
 class Job:
@@ -84,12 +75,9 @@ class Job:
         return next((window for window in later if window[0] >= width and window[1] >= height), (width, height))
 
     @property
-    def cutters(self) -> list[Cutter]:
-        windows = dict.fromkeys([*(each.source.window for each in self.later), self.first_cutter] if self.later else [])
-        most = 4 if self.target.short_offsets else 8
-        return [
-            Cutter(width, height, max(n for n in range(1, most + 1) if height % n == 0)) for width, height in windows
-        ]
+    def cutters(self) -> list[Size]:
+        """The sizes of patch, each of which has its own code."""
+        return list(dict.fromkeys([*(each.source.window for each in self.later), self.first_cutter] * bool(self.later)))
 
     def first_pass(self) -> PassCode:
         """Made anew for each plan, as a kind's tables may depend on what is printed."""

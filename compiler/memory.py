@@ -63,9 +63,7 @@ class Memory:
         self.scratch = self._scratch(kinds)
         self.kept = {kind.site.name: self._in_order(kind.kept) for kind in kinds if kind.kept}
         patch = max(source.window[0] * source.window[1] for source in job.model.passes)
-        self.work_arrays = (
-            [Array("patch", "uint8_t", round_up(patch + job.first_cutter[0] * packed, self._unit))] if job.later else []
-        )
+        self.work_arrays = [Array("patch", "uint8_t", round_up(patch, self._unit))] if job.later else []
         if gate:
             # Each window's x and sum, and room for the rest of the last vector, or for the end.
             length = 2 * max(each.columns for each in job.levels) + 16
@@ -122,8 +120,9 @@ class Memory:
         source = max(widest + self.margin + self.repeats + 2 * self._overshoot, job.model.passes[0].window[0])
         groups = {"levels": [Array("source", "uint8_t", source)]}
         if job.later:
-            rows = max(source.window[1] for source in job.model.passes) if self._packed else 1
-            groups["cutting"] = [Array("spans", "uint8_t", (rows + self._packed) * self.span)]
+            height = round_up(max(height for _, height in job.cutters), 4)
+            columns = [Array("columns", "uint8_t", self.span * height)] * self._packed
+            groups["cutting"] = [Array("span", "uint8_t", self.span), *columns]
         if self._gate and self._gate.scratch:
             groups["gate"] = list(self._gate.scratch)
         groups |= {kind.site.name: list(kind.scratch) for kind in kinds if kind.scratch}
@@ -136,6 +135,8 @@ class Memory:
             max(each.kept_rows.get(octave, min(octave, 1)) for each in levels) if octave or by_rows else 0
             for octave in range(1 + max(max(each.kept_rows) for each in levels))
         ]
+        if self._packed:  # such code halves two rows at a time
+            kept[:-1] = (max(rows, 2) if octave or by_rows else 0 for octave, rows in enumerate(kept[:-1]))
         unit, width = 4 if self._packed else 1, self._job.options.frame[0]
         if not self._job.halves:  # the one row that is kept stays as the camera gave it
             width *= PIXEL_FORMATS[self._job.options.pixel_format].bytes

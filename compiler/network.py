@@ -22,6 +22,7 @@ class NetworkCode(NamedTuple):
     plan: Table
     words: Table
     room: int  # bytes of scratch
+    widest: int  # the most steps of eight inputs in a block
 
 
 class _Four(NamedTuple):
@@ -45,11 +46,11 @@ def network_code(name: str, network: Network, target: Target) -> NetworkCode:
         for number, fours in enumerate(blocks):
             fours += [_Four(0, [-1] * 4)] * (2 * steps - len(fours))
             plan += [four.start for four in fours]
-            words += _block_words(layer, range(number * each, (number + 1) * each), fours, signs_top(target))
+            words += _block_words(layer, range(number * each, (number + 1) * each), fours, _signs_top(target))
         places = [block * padded + unit for block in range(len(blocks)) for unit in range(each)]
-        widest = max(widest, 16 * steps)
+        widest = max(widest, steps)
     # Layers leave their units after the inputs, one after another.
-    room = widest
+    room = 16 * widest
     for site in sites:
         plan[site], room = room, room + plan[site - 4] * plan[site - 2]
     if max(4 * len(words), 2 * len(plan) + 2) > target.max_object or max(plan) >= 2**15:
@@ -58,10 +59,18 @@ def network_code(name: str, network: Network, target: Target) -> NetworkCode:
         Table(f"{name}_plan", {"numbers": [[*plan, 0]]}, "int16_t"),
         Table(f"{name}_weights", {"words": [words]}, "uint32_t"),
         room,
+        widest,
     )
 
 
-def signs_top(target: Target) -> bool:
+def definitions(networks: Sequence[NetworkCode], target: Target) -> list[str]:
+    """The macros that tell runtime_c/network.h of a library's networks."""
+    if not networks:
+        return []
+    return [f"WIDEST_LAYER {max(each.widest for each in networks)}", *["TOP_WEIGHTS_ARE_SIGNED"] * _signs_top(target)]
+
+
+def _signs_top(target: Target) -> bool:
     """Whether the top nibble of four weights is signed."""
     return target.packed_bytes or target.vectors
 

@@ -88,9 +88,7 @@ class PassCode:
         largest = source.window if number else room.largest or source.window
         self.network = self._network_code(twin)
         needed = self.network.room if self.network else 0
-        site = Site(
-            self.name, source.window, number == 0, _features_of(source), room.target, largest, room.frugal, needed
-        )
+        site = Site(self.name, source.window, _features_of(source), room.target, largest, room.frugal, needed)
         self.features: FeatureCode = twin.features if twin else feature_code(source.features, site)
         self.learners = learner_code(source.stages[0].learners[0], self.features)
         self._tabled: dict[tuple[Learner, ...], Packed] = twin._tabled if twin else {}

@@ -35,7 +35,7 @@ def code_parts(plan: "Plan") -> Parts:
             "flip": len(job.flipped),
             "refinement": sum(bool(plan.moves(code)) for code in plan.codes),
             "packed cutter" if packed else "cutter": len(job.cutters),
-            "cutter row": packed * sum(cutter.together for cutter in job.cutters),
+            "cutter row": packed * sum(min(height, 32) // 4 for _, height in job.cutters),
             "loop": sum(map(len, plan.loops.values())),
             "code: network": network.CODE_BYTES * any(code.network for code in job.later),
             "loops: network": 100 * sum(bool(code.network) for code in job.later),

@@ -15,7 +15,9 @@ static inline void blend_vectors(uint8_t *out, const uint8_t *upper, const uint8
             if (x == count - 16) return;
         }
     }
-#endif
+    blend_bytes(out, upper, lower, weight, count);
+#else
     blend_words(out, upper, lower, weight, count);
+#endif
 }
 #endif /* CASCADEC_BLEND_VECTORS_H */

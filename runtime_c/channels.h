@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include "portable.h"
 #include "words.h"
-/* ---- Describing a window by its texture and shade ---- */
+/* ---- Describing a window by its texture and shade. Its pixels are kept by columns, and the description by rows. ---- */
 
 #define TEXTURE_CHANNELS 6
 #define READ_BYTE(place) ((uint8_t)READ_UINT8(place))
@@ -16,105 +16,157 @@
 #endif
 
 #if HAS_WORDS && defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED)
+/* All that follows is volatile, as it fits in the registers only in the order written. */
+WORD_HELPER uint32_t next_word(const uint8_t *pixels)
+{
+    return *(const volatile pixel_word *)(const volatile void *)pixels;
+}
+
 /* `sum` plus the distances between four pairs of bytes. */
 WORD_HELPER uint32_t add_distances(uint32_t sum, uint32_t a, uint32_t b)
 {
-    __asm__("usada8 %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
+    __asm__ volatile("usada8 %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
     return sum;
 }
 
-WORD_HELPER uint32_t distances(uint32_t a, uint32_t b)
+WORD_HELPER uint32_t next_mean(uint32_t a, uint32_t b)
 {
-    __asm__("usad8 %0, %1, %2" : "=r"(a) : "r"(a), "r"(b));
+    __asm__ volatile("uhadd8 %0, %0, %1" : "+r"(a) : "r"(b));
     return a;
 }
 
-/* Six bytes for each cell. Going down a column of cells, each strip of 4x2 pixels serves two of them. */
+/* Each strip of 2x4 pixels serves two cells. Add one to the sums of the strip before, and end a cell, if there is one. */
+WORD_HELPER void add_strip(const uint8_t *at, int height, uint32_t *before, uint8_t *cell, const uint8_t *logarithms)
+{
+#define END_CELL(channel, a, b) do { \
+        sum = add_distances(sum, a, b); \
+        if (!logarithms) before[channel] = sum; \
+        else __asm__ volatile("sub %0, %1, %0\n\tusat %1, #8, %1, asr #2\n\tldrb %1, [%3, %1]\n\tstrb %1, %2" \
+                              : "+&r"(before[channel]), "+&r"(sum), "=m"(cell[channel]) : "r"(logarithms)); \
+    } while (0)
+    const uint32_t left = next_word(at);
+    uint32_t below = next_word(at + 1), sum = add_distances(before[5], left, next_mean(next_word(at - 1), below));
+    const uint32_t right = next_word(at + height);
+    uint32_t below_right = next_word(at + height + 1), next;
+    END_CELL(5, right, next_mean(next_word(at + height - 1), below_right));
+    sum = add_distances(before[1], left, below = next_word(at + 1));
+    END_CELL(1, right, below_right);
+    sum = add_distances(before[3], right, below);
+    END_CELL(3, next = next_word(at + 2 * height), below_right);
+    sum = add_distances(before[2], left, below_right);
+    END_CELL(2, right, next_word(at + 2 * height + 1));
+    sum = add_distances(before[0], left, right);
+    END_CELL(0, right, next);
+    sum = add_distances(before[4], left, next_mean(next_word(at - height), right));
+    END_CELL(4, right, next_mean(next, left));
+#undef END_CELL
+}
+
+/* Six bytes for each cell. */
 PER_USE void describe_texture(const uint8_t *patch, int width, int height, uint8_t *out, uint16_t *blocks,
                               const uint8_t *logarithms, const uint8_t *sizes)
 {
-    const int cells = width / 2 - 2;
-    int column, strip;
+    const uint8_t *at = patch + height + 1;
     (void)blocks, (void)sizes;
     AFRESH(logarithms);
-    for (column = 0; column < cells; column++) {
-        const uint8_t *at = patch + width + 2 * column + 1;
-        uint8_t *cell = out + TEXTURE_CHANNELS * column;
+    if (!logarithms) __builtin_unreachable();
+    for (int row = height / 2 - 2; row > 0; row--, at += 2 - (width - 4) * height) {
+        uint8_t *volatile const end = out + TEXTURE_CHANNELS * (width / 2 - 2);
         uint32_t before[TEXTURE_CHANNELS] = {0, 0, 0, 0, 0, 0};
-        int advance = 0;
-        for (strip = height / 2 - 1; strip > 0; strip--, at += 2 * width) {
-            const uint32_t upper = load_word(at), upper_right = load_word(at + 1);
-            const uint32_t lower = load_word(at + width), lower_right = load_word(at + width + 1);
-            const uint32_t next = load_word(at + 2 * width);
-            /* The first strip only starts a cell: what it writes, the second writes over. */
-#define END_CELL(channel, a, b, c, d)                                                       \
-    do {                                                                                    \
-        const uint32_t sum = add_distances(distances(a, b), c, d);                          \
-        uint32_t index;                                                                     \
-        __asm__("usat %0, #8, %1, asr #2" : "=r"(index) : "r"(sum + before[channel]) : "cc"); \
-        cell[channel] = logarithms[index];                                                  \
-        before[channel] = sum;                                                              \
-    } while (0)
-            END_CELL(0, upper, upper_right, lower, lower_right);
-            END_CELL(1, upper, lower, lower, next);
-            END_CELL(2, upper, lower_right, lower, load_word(at + 2 * width + 1));
-            END_CELL(3, upper_right, lower, lower_right, next);
-            END_CELL(4, upper, mean_bytes(load_word(at - 1), upper_right), lower,
-                     mean_bytes(load_word(at + width - 1), lower_right));
-            END_CELL(5, upper, mean_bytes(load_word(at - width), lower), lower, mean_bytes(upper, next));
-#undef END_CELL
-            cell += advance;
-            advance = TEXTURE_CHANNELS * cells;
-        }
+        add_strip(at, height, before, out, 0);
+        do {
+            at += 2 * height;
+            AFRESH(at);
+            add_strip(at, height, before, out, logarithms);
+            out += TEXTURE_CHANNELS;
+            AFRESH(out);
+        } while (out != end);
     }
 }
 #else
-/* For each block of 2x2 pixels, the summed distances of the pixel at `own` from the mean of two others, in every second
- * place of `blocks`. `sizes`, if given, has the size of each number from -255 to 255 at that index. */
-PER_USE void sum_blocks(const uint8_t *patch, int width, int height, uint16_t *blocks, const uint8_t *sizes, int own,
-                        int first, int second)
+/* `sum` plus the size of a number from -255 to 255. `sizes`, if given, has that at each such index. */
+PER_USE int add_size(int sum, int number, const uint8_t *sizes)
 {
-    const uint8_t *upper = patch + width + 1;
-    for (int row = height / 2 - 1; row > 0; row--, upper += width + 2) {
-        const uint16_t *const end = blocks + (width - 2);
-        for (; blocks != end; blocks += 2, upper += 2) {
-            int sum = 0;
-            AFRESH(upper);
-#if HAS_WORDS
-#pragma GCC unroll 4
+#if HAS_WORDS && defined(__thumb__)
+    if (sizes) { /* volatile, as a Cortex-M0 runs out of registers in any other order */
+        __asm__ volatile(".syntax unified\n\tldrb %0, [%2, %1]" : "=l"(number) : "l"(number), "l"(sizes) : "memory");
+        sum += number;
+        __asm__ volatile("" : "+r"(sum));
+        return sum;
+    }
 #endif
-            for (int n = 0; n < 4; n++) {
-                const uint8_t *at = upper + (n & 1) + (n & 2 ? width : 0);
-                const int gap = at[own] - (first == second ? at[first] : (at[first] + at[second]) >> 1);
-                sum += sizes ? READ_UINT8(sizes[gap]) : gap < 0 ? -gap : gap;
+    return sum + (sizes ? READ_UINT8(sizes[number]) : number < 0 ? -number : number);
+}
+
+/* Add the slopes at b and c, of four pixels in a line, to one sum, and the bends there to the other. */
+PER_USE void add_line(int *sums, int a, int b, int c, const uint8_t *d, const uint8_t *sizes)
+{
+    const int slope = c - b;
+    int next;
+    sums[1] = add_size(sums[1], (slope - (b - a)) >> 1, sizes);
+    sums[0] = add_size(sums[0], slope, sizes);
+    next = *d - c;
+    sums[1] = add_size(sums[1], (next - slope) >> 1, sizes);
+    sums[0] = add_size(sums[0], next, sizes);
+}
+
+/* For each block of 2x2 pixels, two sums side by side: across for way 0, down for way 1, and the diagonals for way 2. */
+PER_USE void sum_blocks(const uint8_t *patch, int width, int height, uint16_t *blocks, const uint8_t *sizes, int way)
+{
+    const uint8_t *left = patch + (way ? height : 0); /* the first column that is read, from the row above the block */
+    for (int row = height / 2 - 1; row > 0; row--, left += 2 - (width - 2) * height) {
+        const uint16_t *const end = blocks + (width - 2);
+        do {
+            const uint8_t *right = left + 2 * height;
+            int sums[2] = {0, 0};
+            AFRESH(left);
+            AFRESH(right);
+#if HAS_WORDS
+#pragma GCC unroll 2
+#endif
+            for (int n = 0; n < 2; n++) {
+                const uint8_t *const at = way == 1 ? left + n * height : left + n + 1;
+                if (way == 0) add_line(sums, at[0], at[height], right[n + 1], right + height + n + 1, sizes);
+                if (way == 1) add_line(sums, at[0], at[1], at[2], at + 3, sizes);
+                if (way == 2) {
+                    const int upper = at[height], lower = at[height + 1];
+                    sums[0] = add_size(sums[0], at[0] - lower, sizes);
+                    sums[1] = add_size(sums[1], at[1] - upper, sizes);
+                    sums[0] = add_size(sums[0], upper - right[n + 2], sizes);
+                    sums[1] = add_size(sums[1], lower - right[n + 1], sizes);
+                }
             }
-            *blocks = (uint16_t)sum;
-        }
+            blocks[0] = (uint16_t)sums[0], blocks[1] = (uint16_t)sums[1];
+            blocks += 2, left = right;
+        } while (blocks != end);
     }
 }
 
-/* Two channels' bytes of each cell, from its four blocks. The halved patch is `across` by `down`. */
-static NOT_INLINED void join_blocks(const uint16_t *blocks, int across, int down, uint8_t *out, const uint8_t *logarithms)
+/* Two channels' bytes of each cell, `gap` apart, from its four blocks. */
+PER_USE void join_blocks(const uint16_t *blocks, int width, int height, uint8_t *out, int gap, const uint8_t *logarithms)
 {
-    const uint16_t *lower = blocks + 2 * (across - 1);
-    for (; down > 2; down--, blocks += 2, lower += 2) {
-        const uint16_t *const end = blocks + 2 * (across - 2);
+    for (int row = height / 2 - 2; row > 0; row--, blocks += width - 2) {
 #if HAS_WORDS
-        uint32_t left = load_word((const uint8_t *)blocks) + load_word((const uint8_t *)lower);
-#endif
-        for (; blocks != end; out += TEXTURE_CHANNELS) {
-#if HAS_WORDS
-            const uint32_t right = load_word((const uint8_t *)(blocks += 2)) + load_word((const uint8_t *)(lower += 2));
-            const unsigned one = (left + right) << 16 >> 18, other = (left + right) >> 18;
-            left = right;
+        const uint8_t *upper = (const uint8_t *)blocks, *lower = upper + 2 * (width - 2);
+        const uint8_t *const end = out + TEXTURE_CHANNELS * (width / 2 - 2);
+        uint32_t left = load_word(upper) + load_word(lower);
+        do {
+            const uint32_t right = load_word(upper += 4) + load_word(lower += 4);
+            uint32_t both = left + right;
+            if (__builtin_expect((both & 0xFC00FC00u) != 0, 0)) {
+                if (both & 0xFC00) both = (both & 0xFFFF0000u) | 1023;
+                if (both >> 26) both = (both & 0xFFFF) | 1023u << 16;
+            }
+            out[0] = logarithms[both << 16 >> 18], out[gap] = logarithms[both >> 18];
+            left = right, out += TEXTURE_CHANNELS;
+        } while (out != end);
 #else
-            const unsigned one = (unsigned)(blocks[0] + blocks[2] + lower[0] + lower[2]) >> 2;
-            const unsigned other = (unsigned)(blocks[1] + blocks[3] + lower[1] + lower[3]) >> 2;
-            blocks += 2, lower += 2;
-#endif
-            out[0] = READ_BYTE(logarithms[one < 255 ? one : 255]);
-            out[1] = READ_BYTE(logarithms[other < 255 ? other : 255]);
+        for (int n = 0; n < width - 4; n++) {
+            const unsigned sum = (unsigned)(blocks[n] + blocks[n + 2] + blocks[n + width - 2] + blocks[n + width]) >> 2;
+            out[n & 1 ? gap : 0] = READ_BYTE(logarithms[sum < 255 ? sum : 255]);
+            if (n & 1) out += TEXTURE_CHANNELS;
         }
+#endif
     }
 }
 
@@ -123,16 +175,11 @@ PER_USE void describe_texture(const uint8_t *patch, int width, int height, uint8
                               const uint8_t *logarithms, const uint8_t *sizes)
 {
 #if HAS_WORDS
-#pragma GCC unroll 6
+#pragma GCC unroll 3
 #endif
-    for (uint8_t channel = 0; channel < TEXTURE_CHANNELS; channel++) {
-        int second = channel == 0 || channel == 4 ? 1 : width;
-        if (channel == 2) second++;
-        sum_blocks(patch, width, height, blocks + (channel & 1), sizes, channel == 3, channel < 4 ? second : -second, second);
-        if (channel & 1) {
-            join_blocks(blocks, width >> 1, height >> 1, out, logarithms);
-            out += 2;
-        }
+    for (uint8_t way = 0; way < 3; way++) {
+        sum_blocks(patch, width, height, blocks, sizes, way);
+        join_blocks(blocks, width, height, out + way, way < 2 ? 4 : 1, logarithms);
     }
 }
 #endif
@@ -141,21 +188,22 @@ PER_USE void describe_texture(const uint8_t *patch, int width, int height, uint8
 PER_USE void describe_shade(const uint8_t *patch, int width, int height, uint8_t *out, const uint8_t *logarithms)
 {
     const uint8_t *const end = patch + width * height;
-    for (; patch != end; patch += width) {
-        const uint8_t *const row_end = patch + width;
+    out[width * height / 4] = 0;
+    for (; patch != end; patch += 2 * height, out++) {
+        uint8_t *to = out;
+        int y = 0;
 #if HAS_WORDS && defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED)
         AFRESH(logarithms);
 #pragma GCC unroll 8
-        for (int words = width / 4; words > 0; words--, patch += 4, out += 2) {
-            const uint32_t upper = load_word(patch), lower = load_word(patch + width);
-            const uint32_t means = mean_bytes(mean_bytes(upper, upper >> 8), mean_bytes(lower, lower >> 8));
-            out[0] = logarithms[means & 255];
-            out[1] = logarithms[means >> 16 & 255];
+        for (; y + 4 <= height; y += 4, to += width) {
+            const uint32_t across = mean_bytes(load_word(patch + y), load_word(patch + height + y));
+            const uint32_t means = mean_bytes(across, across >> 8);
+            to[0] = logarithms[means & 255], to[width / 2] = logarithms[means >> 16 & 255];
         }
 #endif
-        for (; patch != row_end; patch += 2)
-            *out++ = READ_BYTE(logarithms[(((patch[0] + patch[1]) >> 1) + ((patch[width] + patch[width + 1]) >> 1)) >> 1]);
+        for (const uint8_t *at = patch + y; at != patch + height; at += 2, to += width / 2) {
+            *to = READ_BYTE(logarithms[(((at[0] + at[height]) >> 1) + ((at[1] + at[height + 1]) >> 1)) >> 1]);
+        }
     }
-    *out = 0;
 }
 #endif /* CASCADEC_CHANNELS_H */

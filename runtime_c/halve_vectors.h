@@ -2,15 +2,20 @@
 #define CASCADEC_HALVE_VECTORS_H
 #include "halve_words.h"
 #include "vectors.h"
-/* The same, sixteen pixels at a time. */
-static void halve_vectors(uint8_t *half, const uint8_t *row, int count, bool second)
+/* The same, sixteen pixels at a time. The last sixteen may overlap those before them. */
+static inline void halve_vectors(uint8_t *half, const uint8_t *upper, const uint8_t *lower, int count)
 {
 #if HAS_VECTORS
-    for (; count >= 16; count -= 16, half += 16, row += 32) {
-        const byte_lanes means = pair_mean_lanes(row);
-        store_lanes(half, second ? mean_lanes(load_lanes(half), means) : means);
+    if (count >= 16) {
+        for (int x = 0;; x += 16) {
+            if (x > count - 16) x = count - 16;
+            store_lanes(half + x, mean_lanes(pair_mean_lanes(upper + 2 * x), pair_mean_lanes(lower + 2 * x)));
+            if (x == count - 16) return;
+        }
     }
+    halve_rest(half, upper, lower, count);
+#else
+    halve_words(half, upper, lower, count);
 #endif
-    halve_words(half, row, count, second);
 }
 #endif /* CASCADEC_HALVE_VECTORS_H */

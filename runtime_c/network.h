@@ -3,19 +3,34 @@
 #include "weighing.h"
 /* ---- Networks ---- */
 
+#ifndef WIDEST_LAYER
+#define WIDEST_LAYER 1024 /* in steps */
+#endif
+
+static inline uint8_t clamp_to_byte(int32_t value)
+{
+#if defined(__GNUC__) && defined(__thumb2__) && defined(__ARM_FEATURE_SAT)
+    __asm__("usat %0, #8, %0" : "+r"(value));
+    return (uint8_t)value;
+#else
+    return (uint8_t)((uint32_t)value > 255 ? ~value >> 31 : value);
+#endif
+}
+
 /* Work out the units of one block from its inputs, which add up to `total`. Each four have their weights, and then a word
  * each, with the gain in 9 bits and the bias above it. `values` gets the last four before they are clamped to bytes. */
-static NOT_INLINED const uint32_t *run_block(const uint32_t *words, const uint8_t *inputs, int32_t total, uint8_t *units,
-                                             const int16_t *layer, int32_t *values)
+static const uint32_t *run_block(const uint32_t *words, const uint8_t *inputs, int32_t total, uint8_t *units,
+                                 const int16_t *layer, int32_t *values)
 {
     const uint8_t *const end = units + READ_INT16(layer[2]);
+    const int shift = READ_INT16(layer[3]);
     do {
         const uint8_t *from = inputs;
         int left = READ_INT16(layer[1]);
         int32_t sums[4];
         sums[0] = sums[1] = sums[2] = -8 * total, sums[3] = -TOP_EXCESS * total;
         do {
-            const int steps = left < MOST_STEPS ? left : MOST_STEPS;
+            const int steps = WIDEST_LAYER <= MOST_STEPS || left < MOST_STEPS ? left : MOST_STEPS;
             weigh(sums, words, from, steps);
             words += 4 * steps, from += 16 * steps, left -= steps;
         } while (left);
@@ -24,9 +39,9 @@ static NOT_INLINED const uint32_t *run_block(const uint32_t *words, const uint8_
 #endif
         for (uint8_t k = 0; k < 4; k++) {
             const uint32_t both = READ_UINT32(words[k]);
-            const int32_t value = (sums[k] + ((int32_t)both >> 9)) * ((int32_t)(both << 23) >> 23) >> READ_INT16(layer[3]);
+            const int32_t value = (sums[k] + ((int32_t)both >> 9)) * ((int32_t)(both << 23) >> 23) >> shift;
             values[k] = value;
-            units[k] = (uint8_t)(value < 0 ? 0 : value > 255 ? 255 : value);
+            units[k] = clamp_to_byte(value);
         }
         words += 4, units += 4;
     } while (units != end);
@@ -46,9 +61,8 @@ static NOT_INLINED void run_network(const int16_t *plan, const uint32_t *words, 
             uint8_t *inputs = room;
             uint32_t total = 0;
             do {
-                total = widen_four(inputs, bytes + READ_INT16(plan[0]), total);
-                total = widen_four(inputs + 8, bytes + READ_INT16(plan[1]), total);
-                inputs += 16, plan += 2;
+                total = widen_four(&inputs, bytes + READ_INT16(*plan++), total);
+                total = widen_four(&inputs, bytes + READ_INT16(*plan++), total);
             } while (plan != end);
             words = run_block(words, room, (int32_t)total, units, layer, outputs);
             units += READ_INT16(layer[2]);

@@ -25,14 +25,13 @@ WORD_HELPER void weigh(int32_t *sums, const uint32_t *weights, const uint8_t *in
     const uint32_t flip = TOP_BITS ^ 0x80008000u;
     uint32_t nested[4] = {0, 0, 0, 0};
 #if defined(__ARM_FEATURE_MVE)
-    for (; steps > 0; steps--, weights += 4, inputs += 16) {
-        const int16x8_t x = vldrhq_s16((const int16_t *)(const void *)inputs);
+    do {
         uint16x8_t w = (uint16x8_t)(vldrwq_u32(weights) ^ flip);
-        nested[3] = (uint32_t)vmladavaq_s16((int32_t)nested[3], x, (int16x8_t)w);
-        nested[2] = vmladavaq_u16(nested[2], (uint16x8_t)x, w = vbicq_n_u16(w, 0xF000));
-        nested[1] = vmladavaq_u16(nested[1], (uint16x8_t)x, w = vbicq_n_u16(w, 0x0F00));
-        nested[0] = vmladavaq_u16(nested[0], (uint16x8_t)x, vbicq_n_u16(w, 0x00F0));
-    }
+        __asm__("vmlava.s16 %3, %q4, %q5\n\tvbic.i16 %q4, #0xF000\n\tvmlava.s16 %2, %q4, %q5\n\tvbic.i16 %q4, #0x0F00\n\t"
+                "vmlava.s16 %1, %q4, %q5\n\tvbic.i16 %q4, #0x00F0\n\tvmlava.s16 %0, %q4, %q5"
+                : "+Te"(nested[0]), "+Te"(nested[1]), "+Te"(nested[2]), "+Te"(nested[3]), "+&w"(w) : "w"(load_lanes(inputs)));
+        weights += 4, inputs += 16;
+    } while (--steps);
 #elif defined(__SSE2__)
     typedef short shorts __attribute__((vector_size(16)));
     typedef uint32_t word_lanes __attribute__((vector_size(16)));
@@ -52,9 +51,11 @@ WORD_HELPER void weigh(int32_t *sums, const uint32_t *weights, const uint8_t *in
     ".if %c[flip]\n\teor " w ", " w ", #0x80008000\n\t.endif\n\tsmlad %3, " x ", " w ", %3\n\t" \
     "bic " w ", " w ", #0xF000F000\n\tsmlad %2, " x ", " w ", %2\n\tbic " w ", " w ", #0x0F000F00\n\t" \
     "smlad %1, " x ", " w ", %1\n\tbic " w ", " w ", #0x00F000F0\n\tsmlad %0, " x ", " w ", %0\n\t"
-    /* Left to itself, GCC would load word by word. */
-    __asm__("1:\tldm %4!, {r0, r1, r2, r3}\n\tldm %5!, {r4, r5}\n\t" WEIGH_PAIR("r0", "r4") WEIGH_PAIR("r1", "r5")
-            "ldm %5!, {r4, r5}\n\t" WEIGH_PAIR("r2", "r4") WEIGH_PAIR("r3", "r5") "subs %6, #1\n\tbne 1b"
+#define WEIGH_STEP \
+    "ldm %4!, {r0, r1, r2, r3}\n\tldm %5!, {r4, r5}\n\t" WEIGH_PAIR("r0", "r4") WEIGH_PAIR("r1", "r5") \
+    "ldm %5!, {r4, r5}\n\t" WEIGH_PAIR("r2", "r4") WEIGH_PAIR("r3", "r5")
+    /* Two steps a turn. Left to itself, GCC would load word by word. */
+    __asm__("adds %6, #1\n\tlsrs %6, #1\n\tbcc 2f\n1:\t" WEIGH_STEP "\n2:\t" WEIGH_STEP "subs %6, #1\n\tbne 1b"
             : "+r"(nested[0]), "+r"(nested[1]), "+r"(nested[2]), "+r"(nested[3]), "+r"(inputs), "+r"(weights), "+r"(steps)
             : [flip] "n"(TOP_BITS == 0) : "r0", "r1", "r2", "r3", "r4", "r5", "cc", "memory");
     (void)flip;
@@ -64,37 +65,64 @@ WORD_HELPER void weigh(int32_t *sums, const uint32_t *weights, const uint8_t *in
     sums[2] += (int32_t)(nested[2] - nested[1]) >> 8;
     sums[3] += (int32_t)(nested[3] - nested[2]) >> 12;
 }
-#elif HAS_WORDS
-#define MOST_STEPS 2
+#elif HAS_WORDS && defined(__thumb__) && !defined(__thumb2__) && TOP_BITS == 0
+#define MOST_STEPS 128
 #define TOP_EXCESS 8
 #define INPUT_PLACE(n) ((n) ^ 1)
 
-/* With the two inputs of a word swapped, the top half of their product with two weights is the sum that is wanted. */
-WORD_HELPER void weigh(int32_t *sums, const uint32_t *weights, const uint8_t *inputs, int steps)
+/* The C below, for a Cortex-M0, in half of GCC's instructions. Products add up in r8 to r11, and sums in r6, r7, ip and lr. */
+#define WEIGH_PAIR(with0, with1, with2, with3) \
+    "ldm r1!, {r3}\n\tldm r2!, {r4}\n\tlsrs r5, r3, #4\n\tands r5, r0\n\tmuls r5, r4\n\t" with1 \
+    "\n\tlsrs r5, r3, #8\n\tands r5, r0\n\tmuls r5, r4\n\t" with2 "\n\tlsrs r5, r3, #12\n\tands r5, r0\n\tmuls r5, r4\n\t" with3 \
+    "\n\tands r3, r0\n\tmuls r3, r4\n\t" with0 "\n\t"
+#define MIDDLE_PAIR WEIGH_PAIR("add r8, r3", "add r9, r5", "add r10, r5", "add r11, r5")
+#define TO_SUM(sum, products, product) "add " product ", " products "\n\tlsrs " product ", #16\n\tadd " sum ", " product
+#define IN_REGISTER __attribute__((unused))
+static __attribute__((naked, noinline)) void weigh(int32_t *sums IN_REGISTER, const uint32_t *weights IN_REGISTER,
+                                                   const uint8_t *inputs IN_REGISTER, int steps IN_REGISTER)
 {
-    uint32_t products[4] = {0, 0, 0, 0}, nibbles = 0x000F000F;
+    __asm__(".syntax unified\n\tpush {r4-r7, lr}\n\tmov r4, r8\n\tmov r5, r9\n\tmov r6, r10\n\tmov r7, r11\n\tpush {r0, r4-r7}\n\t"
+            "lsls r4, r3, #4\n\tadds r4, r2\n\tpush {r4}\n\tldm r0!, {r4-r7}\n\tmov ip, r4\n\tmov lr, r5\n\t"
+            "movs r0, #15\n\tlsls r4, r0, #16\n\tadds r0, r4\n\tlsrs r3, #1\n\tbcc 1f\n\t"
+            "movs r4, #0\n\tmov r8, r4\n\tmov r9, r4\n\tmov r10, r4\n\tmov r11, r4\n\tb 2f\n"
+            "1:\t" WEIGH_PAIR("mov r8, r3", "mov r9, r5", "mov r10, r5", "mov r11, r5") MIDDLE_PAIR MIDDLE_PAIR MIDDLE_PAIR
+            "\n2:\t" MIDDLE_PAIR MIDDLE_PAIR MIDDLE_PAIR
+            WEIGH_PAIR(TO_SUM("ip", "r8", "r3"), TO_SUM("lr", "r9", "r5"), TO_SUM("r6", "r10", "r5"), TO_SUM("r7", "r11", "r5"))
+            "ldr r3, [sp]\n\tcmp r2, r3\n\tbeq 3f\n\tb 1b\n"
+            "3:\tmov r4, ip\n\tmov r5, lr\n\tpop {r0, r1}\n\tstm r1!, {r4-r7}\n\t"
+            "pop {r4-r7}\n\tmov r8, r4\n\tmov r9, r5\n\tmov r10, r6\n\tmov r11, r7\n\tpop {r4-r7, pc}");
+}
+#elif HAS_WORDS
+#define MOST_STEPS 128
+#define TOP_EXCESS 8
+#define INPUT_PLACE(n) ((n) ^ 1)
+
+/* With the two inputs of a word swapped, the top half of their product with two weights is the sum that is wanted.
+ * It has room for two steps. */
+static NOT_INLINED void weigh(int32_t *sums, const uint32_t *weights, const uint8_t *inputs, int steps)
+{
+    uint32_t nibbles = 0x000F000F;
+    AFRESH(nibbles);
     do {
+        uint32_t products[4] = {0, 0, 0, 0};
+        do {
 #pragma GCC unroll 4
-        for (int n = 0; n < 4; n++) {
-            const uint32_t x = load_word(inputs + 4 * n), w = weights[n] ^ TOP_BITS;
+            for (int n = 0; n < 4; n++) {
+                const uint32_t x = load_word(inputs + 4 * n), w = weights[n] ^ TOP_BITS;
 #pragma GCC unroll 4
-            for (int k = 0; k < 4; k++) {
-#if defined(__thumb__) && !defined(__thumb2__)
-                uint32_t product; /* the sums keep to the high registers, which can only add */
-                __asm__ volatile(".syntax unified\n\tlsrs %1, %2, %5\n\tands %1, %3\n\tmuls %1, %4\n\tadd %0, %1"
-                                 : "+r"(products[k]), "=&l"(product) : "l"(w), "l"(nibbles), "l"(x), "n"(4 * k) : "cc");
-#else
-                products[k] += (w >> 4 * k & nibbles) * x;
-#endif
+                for (int k = 0; k < 4; k++) {
+                    products[k] += (w >> 4 * k & nibbles) * x;
+                    __asm__ volatile("" : "+r"(products[k]) : : "memory"); /* in this order, they fit in the registers */
+                }
             }
-        }
-        weights += 4, inputs += 16;
-    } while (--steps);
+            weights += 4, inputs += 16;
+        } while (--steps & 1);
 #pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) sums[k] += (int32_t)(products[k] >> 16);
+        for (int k = 0; k < 4; k++) sums[k] += (int32_t)(products[k] >> 16);
+    } while (steps);
 }
 #else
-#define MOST_STEPS 2
+#define MOST_STEPS 2 /* so that a sum fits in 16 bits */
 #define TOP_EXCESS 8
 #define INPUT_PLACE(n) (n)
 
@@ -115,22 +143,25 @@ static void weigh(int32_t *sums, const uint32_t *weights, const uint8_t *inputs,
 }
 #endif
 
-/* Make inputs of four bytes, in the order 0, 2, 1, 3, and return `total` plus their sum. */
+/* Make the next inputs of four bytes, in the order 0, 2, 1, 3, and return `total` plus their sum. */
 #if HAS_WORDS && defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED)
-WORD_HELPER uint32_t widen_four(uint8_t *inputs, const uint8_t *bytes, uint32_t total)
+WORD_HELPER uint32_t widen_four(uint8_t **inputs, const uint8_t *bytes, uint32_t total)
 {
     uint32_t four = load_word(bytes), odd;
-    __asm__("usada8 %0, %1, %4, %0\n\tuxtb16 %2, %1, ror #8\n\tuxtb16 %1, %1\n\tstrd %1, %2, [%3]"
-            : "+&r"(total), "+&r"(four), "=&r"(odd) : "r"(inputs), "r"(0) : "memory");
+    __asm__("usada8 %0, %1, %4, %0\n\tuxtb16 %2, %1, ror #8\n\tuxtb16 %1, %1\n\tstrd %1, %2, [%3], #8"
+            : "+&r"(total), "+&r"(four), "=&r"(odd), "+&r"(*inputs) : "r"(0) : "memory");
     return total;
 }
 #else
-static inline uint32_t widen_four(uint8_t *inputs, const uint8_t *bytes, uint32_t total)
+static inline uint32_t widen_four(uint8_t **inputs, const uint8_t *bytes, uint32_t total)
 {
-    uint16_t *const to = (uint16_t *)(void *)inputs;
-    const uint8_t a = bytes[0], b = bytes[1], c = bytes[2], d = bytes[3];
-    to[INPUT_PLACE(0)] = a, to[INPUT_PLACE(1)] = c, to[INPUT_PLACE(2)] = b, to[INPUT_PLACE(3)] = d;
-    return total + (unsigned)(a + b + c + d);
+    uint16_t *const to = (uint16_t *)(void *)*inputs;
+    total += to[INPUT_PLACE(0)] = bytes[0];
+    total += to[INPUT_PLACE(2)] = bytes[1];
+    total += to[INPUT_PLACE(1)] = bytes[2];
+    total += to[INPUT_PLACE(3)] = bytes[3];
+    *inputs += 8;
+    return total;
 }
 #endif
 #endif /* CASCADEC_WEIGHING_H */

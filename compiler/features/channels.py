@@ -55,7 +55,7 @@ class Features(pixels.Features):
             "first": first,
             "along": along,
             "down": down,
-            "in_place": (first, along, down) == (0, 1, width),
+            "in_place": (first, along, down) == (0, height, 1),
             "texture": start,
             "shade": start + self._length - 1 - width * height // 4,
         }

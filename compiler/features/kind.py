@@ -27,7 +27,6 @@ class Site(NamedTuple):
 
     name: str  # starts the names of its own tables and functions, as several passes may use one kind
     window: Size
-    sliding: bool  # the first pass slides over levels; later ones get patches
     features: tuple[Feature, ...]  # all that the pass uses
     target: Target
     largest: Size  # of its levels
@@ -35,8 +34,8 @@ class Site(NamedTuple):
     room: int = 0  # bytes that the pass's network needs for its work
 
     def offset(self, x: int, y: int) -> int:
-        """Levels are kept by columns, so that offsets are the same for any width. Patches are kept by rows."""
-        return x * self.window[1] + y if self.sliding else y * self.window[0] + x
+        """Levels are kept by columns, so that offsets are the same for any width. So are patches."""
+        return x * self.window[1] + y
 
 
 class Gate(NamedTuple):

@@ -4,6 +4,7 @@
 
 #include "blend_vectors.h"
 #include "grey.h"
+#include "halve_bytes.h"
 #include "halve_vectors.h"
 #include "stretch.h"
 #include "tiles.h"
@@ -11,12 +12,18 @@
 #define EXPECT(holds) do { if (!(holds)) { printf("line %d: %s\n", __LINE__, #holds); return 1; } } while (0)
 
 typedef void blender(uint8_t *, const uint8_t *, const uint8_t *, int, int);
-typedef void halver(uint8_t *, const uint8_t *, int, bool);
+typedef void halver(uint8_t *, const uint8_t *, const uint8_t *, int);
+
+static void halve_in_turn(uint8_t *half, const uint8_t *upper, const uint8_t *lower, int count)
+{
+    halve_bytes(half, upper, count, false);
+    halve_bytes(half, lower, count, true);
+}
 
 int main(void)
 {
     blender *const blenders[] = {blend_bytes, blend_words, blend_vectors};
-    halver *const halvers[] = {halve_bytes, halve_words, halve_vectors};
+    halver *const halvers[] = {halve_in_turn, halve_words, halve_vectors};
     uint8_t noise[600], out[300];
     uint32_t state = 1;
     for (int count = 1; count < 70; count++) {
@@ -29,8 +36,7 @@ int main(void)
                 for (int n = 0; n < count; n++) EXPECT(out[n] == (upper[n] * (4 - weight) + lower[n] * weight) / 4);
                 EXPECT(out[count] == 7);
             }
-            halvers[way](out, upper, count, false);
-            halvers[way](out, lower, count, true);
+            halvers[way](out, upper, lower, count);
             for (int n = 0; n < 2 * count; n += 2) {
                 EXPECT(out[n / 2] == ((upper[n] + upper[n + 1]) / 2 + (lower[n] + lower[n + 1]) / 2) / 2);
             }
