@@ -1,12 +1,15 @@
 """Weigh the parts of generated code with each chip's compiler, and rewrite compiler/part_weights.py.
 
 Run it after a change to the templates, to runtime_c or to a kind: python benchmarks/compiler_sizes.py [CHIP…]
-It builds many random libraries, and finds the weights with the closest estimates that are never too low.
+It builds many random libraries, the shipped models and two of OpenCV's (Debian's opencv-data),
+and finds the weights with the closest estimates that are never too low.
 """
 
 import hashlib
 import json
 import sys
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -15,31 +18,42 @@ from scipy.optimize import linprog
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+from chips import options_for
+
 from cascadec.compiler import Options, part_weights
+from cascadec.compiler.budgets import choose_plan
 from cascadec.compiler.chips import CHIPS, Call, Firmware, measure
 from cascadec.compiler.chips.catalog import Chip
+from cascadec.compiler.chips.jobs import window_job
+from cascadec.compiler.chips.measuring import cost_of
 from cascadec.compiler.chips.toolchains import Gcc
 from cascadec.compiler.chips.tools import Program
 from cascadec.compiler.generating import library_of
 from cascadec.compiler.job import Job
 from cascadec.compiler.plan import Plan, Speedups
 from cascadec.compiler.sizes import code_parts, stack_parts
-from cascadec.detector import KEEP_ALL, CheckError, Scan, load_model
+from cascadec.compiler.specimens import find_object, find_window, smallest_canvas
+from cascadec.compiler.targets import TARGETS
+from cascadec.detector import KEEP_ALL, CheckError, Scan, load_model, shipped_models
+from cascadec.detector.features.channels import description_length
 from cascadec.detector.model import Grid, Neighbors, OpenCvScan, Overlapping, Strongest
+from cascadec.detector.one_window import WindowScorer
+from cascadec.trainer.opencv import import_cascade
 from support.kinds import random_learner
-from support.models import model_of, random_pass, random_picture, random_tree
+from support.models import model_of, random_pass, random_picture, random_tree, with_network
+from support.opencv import DEBIAN
 
 WEIGHED = ("host", "cortex-m0", "cortex-m3", "cortex-m4", "cortex-m55", "rv32", "esp32", "avr", "mcs51")
 HOST = Chip((Gcc(Program(("gcc",), "gcc"), ("-O2", "-fno-pic"), ("-nostdlib", "-static", "memory.c")),), ())
 BUILDS = 48
-SHIPPED_WEIGHT = 8  # of a shipped model in the fit, against a random one
+REAL_WEIGHT = 8  # of a real model in the fit, against a random one
 CODE_MARGIN, STACK_MARGIN = 1.02, 1.08
 CACHE = Path(__file__).parents[1] / "build" / "compiler_sizes.json"
 FIRST_KINDS = ["pixels"] * 8 + ["haar", "haar-opencv", "lbp", "covariance"]
 
 
 def channel_pair(random, window):
-    return int(random.integers(700)), int(random.integers(700)), 0
+    return *random.integers(description_length(window), size=2).tolist(), 0
 
 
 def some_pass(random, kind, window, stages, **fields):
@@ -65,9 +79,12 @@ def some_plan(seed, chip):
 
     kind = FIRST_KINDS[seed % len(FIRST_KINDS)]
     passes = [some_pass(random, kind, pick((10, 10), (12, 12), (20, 8)), 24 if kind == "pixels" else 6, kept=0.3)]
-    later = pick([], [], ["pixels"], ["channels"], ["pixels", "channels"]) if kind == "pixels" else []
+    later = pick([], [], ["pixels"], ["channels"], ["pixels", "channels"], ["channels"] * 2) if kind == "pixels" else []
     for each in later if seed % 24 != 8 else ["covariance"]:
-        passes.append(some_pass(random, each, (16, 16) if each == "pixels" else (24, 24), 12, kept=0.8, carry=8))
+        window = (16, 16) if each == "pixels" or len(passes) < len(later) else (24, 24)
+        passes.append(some_pass(random, each, window, 12, kept=0.8, carry=8))
+        if each == "channels" and seed % 3:
+            passes[-1] = with_network(random, passes[-1], ((2, 12, 4),), pick(0, 96, 96), kept=0.9)
     if len(passes) > 1 and pick(True, False):
         passes.append(replace(passes[-1], mirrored="x"))
     grouped = pick(Neighbors(3), Overlapping(0), Strongest(30)) if kind != "pixels" else Strongest(30)
@@ -88,41 +105,52 @@ def some_plan(seed, chip):
     ratios = tuple(dict.fromkeys(each.level.ratio for each in job.levels))[: pick(0, 1, 3, 9, 9) * packed]
     printed = min(pick(0, 2, 6, 14, 24), len(passes[0].stages) - 1, 2 if chip == "mcs51" else 99) * bool(job.levels)
     printed *= job.first_pass().features.printable
-    return Plan(
-        job,
-        Speedups(packed, ratios[:6], printed, (packed or not job.halves) and job.target.vectors and printed > 0),
-        2**31,
-    )
+    gated = (packed or not job.halves) and job.target.vectors and printed > 0 and pick(True, True, False)
+    return Plan(job, Speedups(packed, ratios[:6], printed, gated), 2**31)
 
 
-def shipped_plans(chip):
-    """Real trees share more pixels than random ones, which makes their code a little smaller."""
-    small = chip in ("avr", "mcs51")
-    options = (
-        Options(chip, (160, 120), "sample", Scan(min_size=48), input="rows") if small else Options(chip, name="sample")
-    )
-    counts = {"avr": [("face-tiny", 24), ("face-tiny", 70)], "mcs51": [("face-tiny", 0)]}
-    for name, printed in counts.get(chip, [("face", 25), ("face-tiny", 8)]):
-        job = Job(load_model(name), options, frugal=False)
-        ratios = tuple(dict.fromkeys(each.level.ratio for each in job.levels))[:3] if name == "face" else ()
-        yield Plan(job, Speedups(job.target.words, ratios, printed, job.target.vectors), 2**31)
+@cache
+def real_models():
+    imported = ("haarcascades/haarcascade_frontalface_alt2.xml", "lbpcascades/lbpcascade_frontalface.xml")
+    return {name: load_model(name) for name in shipped_models()}, [import_cascade(DEBIAN / name) for name in imported]
 
 
-def observed(plan, cache, run):
+def real_plans(chip):
+    """A compiler makes more of real learners than of random ones, or less, and these are what users will see."""
+    shipped, imported = real_models()
+    jobs = [(model, options_for(name, chip)[0]) for name, model in shipped.items()]
+    if TARGETS[chip].words:
+        jobs += [(model, Options(chip, scan=Scan(min_size=24), input="frame")) for model in imported]
+    for model, options in jobs:
+        with suppress(CheckError):
+            yield choose_plan(model, options)
+
+
+def observed(plan, known, run):
     """The bytes of code, and of RAM beside the workspace where the chip can be run."""
     library, chip = library_of(plan, "sample", "0"), plan.job.target.name
     key = hashlib.sha256((chip + library.files["sample.c"]).encode()).hexdigest()
-    if key not in cache:
+    if key not in known:
         firmware, beside = Firmware(library, CHIPS.get(chip, HOST)), None
-        if run and firmware.simulator and plan.job.levels:
-            rows = int(not library.options.takes_frames)
-            side = library.search.min_size * (4 if chip == "mcs51" else 6) // 4
-            beside = (
-                measure(firmware, [random_picture(0, (side, side))], Call(rows=rows)).stack + firmware.weight.statics
-            )
-        cache[key] = firmware.weight.flash - plan.table_bytes, beside
-        CACHE.write_text(json.dumps(cache))
-    return cache[key]
+        if run and firmware.simulator:
+            beside = deepest_stack(firmware, plan) + firmware.weight.statics
+        known[key] = firmware.weight.flash - plan.table_bytes, beside
+        CACHE.write_text(json.dumps(known))
+    return known[key]
+
+
+def deepest_stack(firmware, plan):
+    """On noise, or where that gets nowhere, on the object that the self-test would hold."""
+    library, model = firmware.library, firmware.library.search.model
+    if not plan.job.levels:
+        window = find_window(WindowScorer(model), None, 0).best
+        return cost_of(firmware, firmware.run([window_job(library, window, Call())])).stack
+    side = library.search.min_size * (4 if plan.job.target.name == "mcs51" else 6) // 4
+    pictures = [random_picture(0, (side, side))]
+    if model.label != "thing" and plan.job.later:
+        canvas = smallest_canvas(library.search, library.options.frame)
+        pictures.append(canvas.zoomed(find_object(model, canvas, 0, 0).best))
+    return measure(firmware, pictures, Call(rows=int(not library.options.takes_frames))).stack
 
 
 def fitted(samples, names, margin, prior):
@@ -151,12 +179,12 @@ def fitted(samples, names, margin, prior):
     ), f"{ratios.mean() - 1:.1%} over on average, {ratios.max() - 1:.1%} at most"
 
 
-def weigh(chip, cache):
+def weigh(chip, known):
     code, stack = [], []
     plans = [(some_plan(seed, chip), 1) for seed in range(BUILDS // 2 if chip == "mcs51" else BUILDS)]
-    for number, (plan, weight) in enumerate(plans + [(plan, SHIPPED_WEIGHT) for plan in shipped_plans(chip)]):
+    for number, (plan, weight) in enumerate(plans + [(plan, REAL_WEIGHT) for plan in real_plans(chip)]):
         try:
-            size, beside = observed(plan, cache, run=number < len(plans) // 2 or weight > 1)
+            size, beside = observed(plan, known, run=number < len(plans) // 2 or weight > 1)
         except CheckError as error:
             print(f"{chip}: sample {number} left out: {str(error).splitlines()[-1]}")
             continue
@@ -179,7 +207,7 @@ def _names(samples):
 
 _TYPICAL = {
     **{"library": 200, "scan": 1500, "frames": 250, "rows": 300, "both inputs": 100, "thinning": 250},
-    **{"opencv scan": 50, "colour": 150, "colour scan": 150, "packed kernels": 450, "any ratio": 60, "patches": 250},
+    **{"opencv scan": 1500, "colour": 150, "colour scan": 150, "packed kernels": 450, "any ratio": 60, "patches": 250},
     **{"later pass": 120, "flip": 30, "refinement": 80, "packed cutter": 550, "cutter": 250, "cutter row": 45},
     **{"loop": 40, "stack": 240, "stack for scan": 150, "stack for patches": 150, "stack for colour": 30},
     **{"stack for printed code": 10, "stack for gate": 60},
@@ -188,11 +216,11 @@ _TYPICAL = {
 
 def main():
     CACHE.parent.mkdir(exist_ok=True)
-    cache = json.loads(CACHE.read_text()) if CACHE.exists() else {}
+    seen = json.loads(CACHE.read_text()) if CACHE.exists() else {}
     known = {
         chip: {part: row[n] for part, row in part_weights.WEIGHTS.items()} for n, chip in enumerate(part_weights.CHIPS)
     }
-    known |= {chip: weigh(chip, cache) for chip in sys.argv[1:] or WEIGHED}
+    known |= {chip: weigh(chip, seen) for chip in sys.argv[1:] or WEIGHED}
     parts = sorted({part for weights in known.values() for part in weights})
 
     def weight(chip, part):

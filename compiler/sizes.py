@@ -20,7 +20,7 @@ def code_parts(plan: "Plan") -> Parts:
     parts = Counter(
         {
             "library": 1,
-            "scan": bool(job.merge),
+            "scan": job.halves,
             "frames": job.options.takes_frames,
             "rows": job.options.takes_rows,
             "both inputs": job.options.input == "both",

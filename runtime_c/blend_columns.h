@@ -8,7 +8,7 @@
 WORD_HELPER uint8_t *scatter_word(uint8_t *out, int spacing, uint32_t word)
 {
     out[0] = (uint8_t)word, out[spacing] = (uint8_t)(word >> 8);
-#if defined(__thumb__) && !defined(__thumb2__)
+#if IS_SMALL_THUMB
     out += 2 * spacing; /* as a store reaches only 31 bytes */
     AFRESH(out);
     out[0] = (uint8_t)(word >> 16), out[spacing] = (uint8_t)(word >> 24);

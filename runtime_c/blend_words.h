@@ -31,7 +31,7 @@ WORD_HELPER void blend_whole_words(uint8_t *out, const uint8_t *upper, const uin
 #endif
 
 /* The same, four pixels at a time. */
-static inline void blend_words(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int weight, int count)
+static inline MAYBE_UNUSED void blend_words(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int weight, int count)
 {
     int done = 0;
 #if HAS_WORDS

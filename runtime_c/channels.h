@@ -87,7 +87,7 @@ PER_USE void describe_texture(const uint8_t *patch, int width, int height, uint8
 /* `sum` plus the size of a number from -255 to 255. `sizes`, if given, has that at each such index. */
 PER_USE int add_size(int sum, int number, const uint8_t *sizes)
 {
-#if HAS_WORDS && defined(__thumb__)
+#if HAS_WORDS && (IS_SMALL_THUMB || defined(__thumb2__))
     if (sizes) { /* volatile, as a Cortex-M0 runs out of registers in any other order */
         __asm__ volatile(".syntax unified\n\tldrb %0, [%2, %1]" : "=l"(number) : "l"(number), "l"(sizes) : "memory");
         sum += number;

@@ -19,7 +19,7 @@
 
 /* The same from three arrays of bytes, or from words that hold the threshold in 8 bits and then two places in 12 each.
  * On a Cortex-M0, GCC would spend a third of the time moving these in and out of its eight low registers. */
-#if defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__)
+#if IS_SMALL_THUMB
 #define DESCEND_BY_BYTES(node, n, bytes, firsts, seconds, thresholds) do { \
         unsigned a, b; \
         (node) = (n); \

@@ -37,7 +37,7 @@ WORD_HELPER void halve_eight(uint8_t *half, const uint8_t *upper, const uint8_t 
 #endif
 
 /* The same, eight pixels at a time. */
-static inline void halve_words(uint8_t *half, const uint8_t *upper, const uint8_t *lower, int count)
+static inline MAYBE_UNUSED void halve_words(uint8_t *half, const uint8_t *upper, const uint8_t *lower, int count)
 {
 #if HAS_WORDS
     if (count >= 8 && IS_WORD_ADDRESS((uintptr_t)half | (uintptr_t)upper | (uintptr_t)lower)) {

@@ -21,12 +21,25 @@
 #define READ_UINT32(place) (place)
 #endif
 
+/* A Cortex-M0 or M23, on which most instructions reach only eight registers, and loads only 31 bytes past a pointer. */
+#if defined(__GNUC__) && (defined(__ARM_ARCH_6M__) || defined(__ARM_ARCH_8M_BASE__))
+#define IS_SMALL_THUMB 1
+#else
+#define IS_SMALL_THUMB 0
+#endif
+
+#if defined(__GNUC__)
+#define MAYBE_UNUSED __attribute__((unused))
+#else
+#define MAYBE_UNUSED
+#endif
+
 /* A loop that is kept apart has the registers to itself. AFRESH makes the compiler forget what it knows of a
  * variable: it would otherwise keep every pixel that a later tree might read again, and run out of registers. */
 #if defined(__AVR__)
 #define NOT_INLINED __attribute__((noinline))
 #define AFRESH(variable) __asm__("" : "+b"(variable)) /* in one of the two pointers that take an offset */
-#elif defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__)
+#elif IS_SMALL_THUMB
 #define NOT_INLINED __attribute__((noinline))
 #define AFRESH(variable) __asm__("" : "+l"(variable)) /* in one of the eight registers that loads can use */
 #elif defined(__GNUC__)

@@ -65,7 +65,7 @@ WORD_HELPER void weigh(int32_t *sums, const uint32_t *weights, const uint8_t *in
     sums[2] += (int32_t)(nested[2] - nested[1]) >> 8;
     sums[3] += (int32_t)(nested[3] - nested[2]) >> 12;
 }
-#elif HAS_WORDS && defined(__thumb__) && !defined(__thumb2__) && TOP_BITS == 0
+#elif HAS_WORDS && IS_SMALL_THUMB && TOP_BITS == 0
 #define MOST_STEPS 128
 #define TOP_EXCESS 8
 #define INPUT_PLACE(n) ((n) ^ 1)
@@ -77,9 +77,8 @@ WORD_HELPER void weigh(int32_t *sums, const uint32_t *weights, const uint8_t *in
     "\n\tands r3, r0\n\tmuls r3, r4\n\t" with0 "\n\t"
 #define MIDDLE_PAIR WEIGH_PAIR("add r8, r3", "add r9, r5", "add r10, r5", "add r11, r5")
 #define TO_SUM(sum, products, product) "add " product ", " products "\n\tlsrs " product ", #16\n\tadd " sum ", " product
-#define IN_REGISTER __attribute__((unused))
-static __attribute__((naked, noinline)) void weigh(int32_t *sums IN_REGISTER, const uint32_t *weights IN_REGISTER,
-                                                   const uint8_t *inputs IN_REGISTER, int steps IN_REGISTER)
+static __attribute__((naked, noinline)) void weigh(int32_t *sums MAYBE_UNUSED, const uint32_t *weights MAYBE_UNUSED,
+                                                   const uint8_t *inputs MAYBE_UNUSED, int steps MAYBE_UNUSED)
 {
     __asm__(".syntax unified\n\tpush {r4-r7, lr}\n\tmov r4, r8\n\tmov r5, r9\n\tmov r6, r10\n\tmov r7, r11\n\tpush {r0, r4-r7}\n\t"
             "lsls r4, r3, #4\n\tadds r4, r2\n\tpush {r4}\n\tldm r0!, {r4-r7}\n\tmov ip, r4\n\tmov lr, r5\n\t"
@@ -136,7 +135,7 @@ static void weigh(int32_t *sums, const uint32_t *weights, const uint8_t *inputs,
             uint16_t one = (uint16_t)w, other = (uint16_t)(w >> 16);
             if (k & 2) one >>= 8, other >>= 8;
             if (k & 1) one >>= 4, other >>= 4;
-            sum = (uint16_t)(sum + (uint8_t)x[0] * (uint8_t)(one & 15) + (uint8_t)x[1] * (uint8_t)(other & 15));
+            sum = (uint16_t)(sum + (unsigned)((uint8_t)x[0] * (uint8_t)(one & 15) + (uint8_t)x[1] * (uint8_t)(other & 15)));
         }
         sums[k] += sum;
     }

@@ -1,6 +1,6 @@
 #ifndef CASCADEC_WORDS_H
 #define CASCADEC_WORDS_H
-#include <stdint.h>
+#include "portable.h"
 /* ---- Four pixels in a word ---- */
 
 #if defined(__GNUC__) && defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && __SIZEOF_INT__ >= 4
@@ -33,7 +33,7 @@ WORD_HELPER uint32_t mean_bytes(uint32_t a, uint32_t b)
     uint32_t mean;
     __asm__("uhadd8 %0, %1, %2" : "=r"(mean) : "r"(a), "r"(b));
     return mean;
-#elif defined(__thumb__) && !defined(__thumb2__)
+#elif IS_SMALL_THUMB
     uint32_t half; /* spelled out, so that no part of it strays to the high registers */
     __asm__(".syntax unified\n\tmovs %1, %0\n\teors %1, %2\n\tlsrs %1, #1\n\tands %1, %3\n\tands %0, %2\n\tadds %0, %1"
             : "+&l"(b), "=&l"(half) : "l"(a), "l"(0x7F7F7F7Fu) : "cc");

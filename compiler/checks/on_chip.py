@@ -30,7 +30,7 @@ class ChipCheck:
         self._others: dict[bool, list[Answer]] = {False: [], True: []}
         self._worst: set[bool] = set()
         self._windows: list[Answer] = []
-        self._pictures = 0
+        self._pictures, self._self_tested = 0, False
         self._largest, self._cost_of_work = 0, 0.0  # of the largest picture so far
 
     @cached_property
@@ -67,6 +67,7 @@ class ChipCheck:
         if not self._inputs or self._guess(like) <= self._allowance():
             (answer,) = self._plain.run([SELF_TEST_JOB])
             same_value(f"on {self._library.options.target}, in the self-test", answer.value, 0)
+            self._self_tested = True
 
     def report(self) -> ChipReport:
         firmware, options = self._plain, self._library.options
@@ -77,7 +78,15 @@ class ChipCheck:
             counts = self._pictures, len(self._windows)
             window = cost_of(firmware, self._windows)
             report = ChipReport(
-                options.target, compiler, firmware.simulator.name, report.flash, *counts, frame, rows, window
+                options.target,
+                compiler,
+                firmware.simulator.name,
+                report.flash,
+                *counts,
+                frame,
+                rows,
+                window,
+                self._self_tested,
             )
         costs: list[Cost] = [each.cost for each in (report.frame, report.rows) if each]
         ram = max((cost.ram for cost in (*costs, report.window) if cost), default=0)

@@ -29,6 +29,7 @@ class ChipReport:
     frame: InputReport | None = None
     rows: InputReport | None = None
     window: Cost | None = None
+    self_tested: bool = False  # whether the self-test ran there too
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ class Verification:
         if not chip.simulator:
             return [f"{chip.target}: compiled with {chip.compiler}, but not run, as there is no simulator.", flash]
         ran = f"{counted(chip.pictures, 'picture')} and {counted(chip.windows, 'single window')}"
-        lines = [f"{chip.target}: equal too, on {ran} ({chip.compiler}, {chip.simulator}).", flash]
+        lines = [f"{chip.target}: equal too, on {ran} ({chip.compiler}, {chip.simulator})."]
+        skipped = "NOT run: it would take the simulator too long. It passed on this machine; run it on your chip"
+        lines += [_line("self-test", "passed" if chip.self_tested else skipped), flash]
         kind = "on a made scene; give your own pictures for a true mean" if self.made else "on the pictures given"
         for title, report in ((f"{self.name}_detect", chip.frame), (f"{self.name}_begin, _rows and _end", chip.rows)):
             if report:

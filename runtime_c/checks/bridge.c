@@ -2,6 +2,7 @@
 #include <stddef.h>
 
 #include "glue.h"
+#include "rig_memory.h"
 
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)
@@ -9,25 +10,12 @@
 #define EXPORT __attribute__((visibility("default")))
 #endif
 
-typedef union {
-#if RIG_WITH_SELF_TEST
-    LIB(self_test_memory) self_test;
-#endif
-    LIB(window_workspace) window;
-#if RIG_FRAME
-    LIB(workspace) workspace;
-#endif
-#if RIG_ROWS
-    LIB(stream) stream;
-#endif
-} rig_memory;
-
-EXPORT size_t rig_memory_size(void) { return sizeof(rig_memory); }
+EXPORT size_t rig_memory_size(void) { return sizeof(rig_union); }
 
 EXPORT size_t rig_result_size(void) { return sizeof(LIB(result)); }
 
 /* Takes the whole frame at once if `rows` is 0, and otherwise that many rows a call. */
-EXPORT int rig_run(rig_memory *memory, const uint8_t *pixels, int width, int height, int stride, int rows,
+EXPORT int rig_run(rig_union *memory, const uint8_t *pixels, int width, int height, int stride, int rows,
                    const LIB(options) *options, LIB(result) *result)
 {
 #if RIG_FRAME
@@ -50,13 +38,13 @@ EXPORT int rig_run(rig_memory *memory, const uint8_t *pixels, int width, int hei
     return -1;
 }
 
-EXPORT int rig_score(rig_memory *memory, const uint8_t *pixels, int stride, int32_t *score)
+EXPORT int rig_score(rig_union *memory, const uint8_t *pixels, int stride, int32_t *score)
 {
     return (int)LIB(score_window)(&memory->window, pixels, stride, score);
 }
 
 #if RIG_WITH_SELF_TEST
-EXPORT int rig_self_test(rig_memory *memory) { return (int)LIB(self_test)(&memory->self_test); }
+EXPORT int rig_self_test(rig_union *memory) { return (int)LIB(self_test)(&memory->self_test); }
 #endif
 
 static int32_t *rig_log;

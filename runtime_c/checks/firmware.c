@@ -12,6 +12,7 @@
 #include <stddef.h>
 
 #include "glue.h"
+#include "rig_memory.h"
 #include RIG_BOARD
 
 #ifndef BOARD_STACK_SPACE
@@ -26,19 +27,7 @@ static struct {
     int32_t kind, width, height, stride, offset, rows, garbage, has_options, threshold, min_size, max_size;
 } rig_job;
 
-static union {
-    LIB(window_workspace) window;
-#if RIG_WITH_SELF_TEST
-    LIB(self_test_memory) self_test;
-#endif
-#if RIG_FRAME
-    LIB(workspace) workspace;
-#endif
-#if RIG_ROWS
-    LIB(stream) stream;
-#endif
-} rig_memory;
-
+static rig_union rig_memory;
 static uint32_t rig_pixels[RIG_BUFFER / 4 + 1];
 static LIB(options) rig_options;
 static LIB(result) rig_result;

@@ -12,7 +12,7 @@ from cascadec.compiler.chips.tools import ZIG, run_tool
 from cascadec.detector import KEEP_ALL, Detector, Scan
 from cascadec.detector.model import Goals
 from support.building import SANITIZED, STRICT, build_and_run, write_files
-from support.models import random_model, random_picture, small_model
+from support.models import network_model, random_model, random_picture, small_model
 
 HERE = Path(__file__).parent
 FRAME = (100, 90)
@@ -52,17 +52,19 @@ ARM = ["arm-none-eabi-gcc", "-mthumb"]
     ("target", "compiler"),
     [
         ("cortex-m0", [*CLANG, "-mcpu=cortex_m0", "-O1"]),
+        ("cortex-m4", [*CLANG, "-mcpu=cortex_m4", "-O1"]),
         ("cortex-m55", [*CLANG, "-mcpu=cortex_m55", "-O1"]),
         ("host", [*ZIG, "-target", "aarch64-freestanding", "-O1"]),
         ("generic", [*ZIG, "-target", "powerpc-freestanding", "-O1"]),
         pytest.param("cortex-m0", [*ARM, "-mcpu=cortex-m0", "-O0"], marks=pytest.mark.tools),
         pytest.param("cortex-m4", [*ARM, "-mcpu=cortex-m4", "-Os"], marks=pytest.mark.tools),
+        pytest.param("cortex-m4", [*ARM, "-mcpu=cortex-m4", "-O0"], marks=pytest.mark.tools),
         pytest.param("cortex-m55", [*ARM, "-mcpu=cortex-m55", "-mfloat-abi=hard", "-O0"], marks=pytest.mark.tools),
         pytest.param("generic", ["avr-gcc", "-mmcu=atmega2560", "-Os"], marks=pytest.mark.tools),
     ],
 )
 def test_no_warning_from_other_compilers(tmp_path, target, compiler):
-    write_files(tmp_path, generate(small_model(), Options(target, FRAME, pixel_format="rgb565be")).files)
+    write_files(tmp_path, generate(network_model(), Options(target, FRAME, pixel_format="rgb565be")).files)
     assert not run_tool([*compiler, *STRICT, "-c", "thing.c", "-o", "thing.o"], tmp_path)
 
 

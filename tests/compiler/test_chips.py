@@ -162,10 +162,18 @@ def test_every_kind_of_feature_and_learner_scores_as_the_reference_does(target):
     assert [answer.value for answer in answers] == [scorer(window).score for window in windows]
 
 
+def test_verify_says_when_the_simulator_is_too_slow_for_the_self_test(monkeypatch):
+    monkeypatch.setattr("cascadec.compiler.checks.on_chip._SECONDS", 0)
+    verified = verify(tiny_library("avr").search.model, [PICTURE], Options("cortex-m0", FRAME))
+    assert "self-test    NOT run" in str(verified)
+
+
 @pytest.mark.tools
 def test_verify_reports_cycles_and_compiles_what_it_cannot_run():
     model = tiny_library("avr").search.model
-    chip = verify(model, [PICTURE], Options("avr", FRAME, input="rows")).chip
+    verified = verify(model, [PICTURE], Options("avr", FRAME, input="rows"))
+    chip = verified.chip
+    assert "self-test    passed" in str(verified)
     assert chip.rows.cost.unit == "cycles" and chip.rows.cost.row < chip.rows.mean < chip.rows.worst
     assert "but not run" in str(verify(model, [PICTURE], Options("esp32", FRAME)))
 

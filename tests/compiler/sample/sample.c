@@ -50,12 +50,25 @@ typedef int row_position; /* in 64ths of a row */
 #define READ_UINT32(place) (place)
 #endif
 
+/* A Cortex-M0 or M23, on which most instructions reach only eight registers, and loads only 31 bytes past a pointer. */
+#if defined(__GNUC__) && (defined(__ARM_ARCH_6M__) || defined(__ARM_ARCH_8M_BASE__))
+#define IS_SMALL_THUMB 1
+#else
+#define IS_SMALL_THUMB 0
+#endif
+
+#if defined(__GNUC__)
+#define MAYBE_UNUSED __attribute__((unused))
+#else
+#define MAYBE_UNUSED
+#endif
+
 /* A loop that is kept apart has the registers to itself. AFRESH makes the compiler forget what it knows of a
  * variable: it would otherwise keep every pixel that a later tree might read again, and run out of registers. */
 #if defined(__AVR__)
 #define NOT_INLINED __attribute__((noinline))
 #define AFRESH(variable) __asm__("" : "+b"(variable)) /* in one of the two pointers that take an offset */
-#elif defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__)
+#elif IS_SMALL_THUMB
 #define NOT_INLINED __attribute__((noinline))
 #define AFRESH(variable) __asm__("" : "+l"(variable)) /* in one of the eight registers that loads can use */
 #elif defined(__GNUC__)
@@ -125,6 +138,11 @@ WORD_HELPER uint32_t mean_bytes(uint32_t a, uint32_t b)
     uint32_t mean;
     __asm__("uhadd8 %0, %1, %2" : "=r"(mean) : "r"(a), "r"(b));
     return mean;
+#elif IS_SMALL_THUMB
+    uint32_t half; /* spelled out, so that no part of it strays to the high registers */
+    __asm__(".syntax unified\n\tmovs %1, %0\n\teors %1, %2\n\tlsrs %1, #1\n\tands %1, %3\n\tands %0, %2\n\tadds %0, %1"
+            : "+&l"(b), "=&l"(half) : "l"(a), "l"(0x7F7F7F7Fu) : "cc");
+    return b;
 #else
     return (a & b) + (((a ^ b) >> 1) & 0x7F7F7F7Fu);
 #endif
@@ -162,7 +180,7 @@ WORD_HELPER void blend_whole_words(uint8_t *out, const uint8_t *upper, const uin
 #endif
 
 /* The same, four pixels at a time. */
-static void blend_words(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int weight, int count)
+static inline MAYBE_UNUSED void blend_words(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int weight, int count)
 {
     int done = 0;
 #if HAS_WORDS
@@ -174,60 +192,122 @@ static void blend_words(uint8_t *out, const uint8_t *upper, const uint8_t *lower
     blend_bytes(out + done, upper + done, lower + done, weight, count - done);
 }
 
-/* Make `count` pixels of a half-size row. The first of its two source rows leaves the means of its pairs in `half`,
- * and the second is averaged with those, so the source rows need not be kept. */
-static void halve_bytes(uint8_t *half, const uint8_t *row, int count, bool second)
+/* Make a half-size row from two rows, pixel by pixel. */
+static inline void halve_rest(uint8_t *half, const uint8_t *upper, const uint8_t *lower, int count)
 {
-    for (; count > 0; count--, row += 2) {
-        const unsigned mean = (unsigned)(row[0] + row[1]) >> 1;
-        *half = (uint8_t)(second ? (*half + mean) >> 1 : mean);
-        half++;
+    for (; count > 0; count--, upper += 2, lower += 2) {
+        *half++ = (uint8_t)((((upper[0] + upper[1]) >> 1) + ((lower[0] + lower[1]) >> 1)) >> 1);
     }
 }
 
 #if HAS_WORDS
-/* The means of the four pairs among eight pixels. */
-WORD_HELPER uint32_t pair_means(const uint8_t *pixels)
+/* Four pixels of it. */
+WORD_HELPER void halve_eight(uint8_t *half, const uint8_t *upper, const uint8_t *lower)
 {
-    const uint32_t left = load_word(pixels), right = load_word(pixels + 4);
 #if defined(__ARM_FEATURE_SIMD32)
-    uint32_t even, odd; /* pairs 0 and 2, and pairs 1 and 3 */
-    __asm__("pkhbt %0, %1, %2, lsl #16" : "=r"(even) : "r"(left), "r"(right));
-    __asm__("pkhtb %0, %1, %2, asr #16" : "=r"(odd) : "r"(right), "r"(left));
-    return (mean_bytes(even, even >> 8) & 0x00FF00FFu) | (mean_bytes(odd, odd << 8) & 0xFF00FF00u);
+    uint32_t twice[2]; /* each mean is in both bytes of its pair */
+#pragma GCC unroll 2
+    for (int n = 0; n < 2; n++) {
+        uint32_t above = load_word(upper + 4 * n), below = load_word(lower + 4 * n), swapped;
+        __asm__("rev16 %2, %0\n\tuhadd8 %0, %0, %2\n\trev16 %2, %1\n\tuhadd8 %1, %1, %2" : "+r"(above), "+r"(below), "=&r"(swapped));
+        twice[n] = mean_bytes(above, below);
+    }
+    __asm__("pkhbt %0, %1, %2, lsl #8" : "=r"(twice[0]) : "r"(twice[0] >> 8), "r"(twice[1]));
+    store_word(half, twice[0]);
 #else
-    const uint32_t mask = 0x00FF00FFu;
-    const uint32_t low = (((left & mask) + ((left >> 8) & mask)) >> 1) & mask;
-    const uint32_t high = (((right & mask) + ((right >> 8) & mask)) >> 1) & mask;
-    return (uint16_t)(low | low >> 8) | (high | high >> 8) << 16;
+#pragma GCC unroll 2
+    for (int n = 0; n < 2; n++) {
+        /* Of the upper sum only the lowest bit has to go, as the lower one's then makes no difference. */
+        const uint32_t above = load_word(upper + 4 * n), below = load_word(lower + 4 * n), mask = 0x00FF00FFu;
+        const uint32_t sums = (((above & mask) + (above >> 8 & mask)) & ~0x00010001u) + (below & mask) + (below >> 8 & mask);
+        half[2 * n] = (uint8_t)(sums >> 2);
+        half[2 * n + 1] = (uint8_t)(sums >> 18);
+    }
 #endif
 }
 #endif
 
-/* The same, four pixels at a time. */
-static void halve_words(uint8_t *half, const uint8_t *row, int count, bool second)
+/* The same, eight pixels at a time. */
+static inline MAYBE_UNUSED void halve_words(uint8_t *half, const uint8_t *upper, const uint8_t *lower, int count)
 {
 #if HAS_WORDS
-    if (count >= 8 && IS_WORD_ADDRESS((uintptr_t)half | (uintptr_t)row)) {
+    if (count >= 8 && IS_WORD_ADDRESS((uintptr_t)half | (uintptr_t)upper | (uintptr_t)lower)) {
         const uint8_t *const end = half + (count & ~7);
-        if (second) {
-            do {
-                store_word(half, mean_bytes(load_word(half), pair_means(row)));
-                store_word(half + 4, mean_bytes(load_word(half + 4), pair_means(row + 8)));
-                half += 8, row += 16;
-            } while (half != end);
-        } else {
-            do {
-                store_word(half, pair_means(row));
-                store_word(half + 4, pair_means(row + 8));
-                half += 8, row += 16;
-            } while (half != end);
-        }
+        do {
+            halve_eight(half, upper, lower);
+            halve_eight(half + 4, upper + 8, lower + 8);
+            half += 8, upper += 16, lower += 16;
+        } while (half != end);
         count &= 7;
     }
 #endif
-    halve_bytes(half, row, count, second);
+    halve_rest(half, upper, lower, count);
 }
+
+/* ---- The two steps of cutting a patch, which is kept by columns, so that the second can work on words too ---- */
+
+#if HAS_WORDS
+WORD_HELPER uint8_t *scatter_word(uint8_t *out, int spacing, uint32_t word)
+{
+    out[0] = (uint8_t)word, out[spacing] = (uint8_t)(word >> 8);
+#if IS_SMALL_THUMB
+    out += 2 * spacing; /* as a store reaches only 31 bytes */
+    AFRESH(out);
+    out[0] = (uint8_t)(word >> 16), out[spacing] = (uint8_t)(word >> 24);
+    out += 2 * spacing;
+    AFRESH(out);
+    return out;
+#else
+    out[2 * spacing] = (uint8_t)(word >> 16), out[3 * spacing] = (uint8_t)(word >> 24);
+    return out + 4 * spacing;
+#endif
+}
+
+/* Mix whole words of two rows into every `spacing`th byte, up to `end`. */
+WORD_HELPER void blend_scattered(uint8_t *out, const uint8_t *end, int spacing, const uint8_t *upper, const uint8_t *lower, int weight)
+{
+#define EACH_WORD(word) do { out = scatter_word(out, spacing, word); upper += 4, lower += 4; } while (out < end)
+    if (weight & 1) {
+        if (weight & 2) {
+            const uint8_t *const lighter = upper;
+            upper = lower, lower = lighter;
+        }
+        EACH_WORD(mean_bytes(load_word(upper), mean_bytes(load_word(upper), load_word(lower))));
+    } else if (weight) {
+        EACH_WORD(mean_bytes(load_word(upper), load_word(lower)));
+    } else {
+        EACH_WORD(load_word(upper));
+    }
+#undef EACH_WORD
+}
+
+/* Mix a column with the next, `spacing` bytes on. They start at words, and so does `out` if `count` is whole words. */
+WORD_HELPER void blend_column(uint8_t *out, const uint8_t *left, int spacing, int weight, int count)
+{
+#define EACH_WORD(word) _Pragma("GCC unroll 8") for (int n = 0; n < count; n += 4) store_word(out + n, word)
+    if (count & 3) {
+        blend_words(out, left, weight ? left + spacing : left, weight, count);
+    } else if (weight & 1) {
+        const uint8_t *const heavier = weight & 2 ? left + spacing : left, *const lighter = weight & 2 ? left : left + spacing;
+        EACH_WORD(mean_bytes(load_word(heavier + n), mean_bytes(load_word(heavier + n), load_word(lighter + n))));
+    } else if (weight) {
+        EACH_WORD(mean_bytes(load_word(left + n), load_word(left + spacing + n)));
+    } else {
+        EACH_WORD(load_word(left + n));
+    }
+#undef EACH_WORD
+}
+#else
+static void blend_scattered(uint8_t *out, const uint8_t *end, int spacing, const uint8_t *upper, const uint8_t *lower, int weight)
+{
+    for (; out < end; out += spacing) blend_bytes(out, upper++, lower++, weight, 1);
+}
+
+static void blend_column(uint8_t *out, const uint8_t *left, int spacing, int weight, int count)
+{
+    blend_bytes(out, left, weight ? left + spacing : left, weight, count);
+}
+#endif
 
 /* ---- Trees in tables: with T trees the roots are T to 2T - 1, and the children of n are 2n and 2n + 1 ---- */
 
@@ -247,7 +327,7 @@ static void halve_words(uint8_t *half, const uint8_t *row, int count, bool secon
 
 /* The same from three arrays of bytes, or from words that hold the threshold in 8 bits and then two places in 12 each.
  * On a Cortex-M0, GCC would spend a third of the time moving these in and out of its eight low registers. */
-#if defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__)
+#if IS_SMALL_THUMB
 #define DESCEND_BY_BYTES(node, n, bytes, firsts, seconds, thresholds) do { \
         unsigned a, b; \
         (node) = (n); \
@@ -336,8 +416,8 @@ typedef struct {
     int8_t scores[12];
 } pass1_from0_record;
 static const pass1_from0_record pass1_from0[1] IN_FLASH = {
-    {{24,22,69,106,89,90,124,13,104}, {69,60,117,130,46,10,69,112,3}, {23,11,22,24,23,37,24,26,33}, {84,-45,-99,
-     68,84,-9,35,-2,12,-65,-21,0}},
+    {{2,121,113,128,67,79,58,13,104}, {113,5,117,130,123,120,113,57,36}, {23,11,22,24,23,37,24,26,33}, {84,-45,
+     -99,68,84,-9,35,-2,12,-65,-21,0}},
 };
 
 typedef struct {
@@ -431,8 +511,6 @@ static const sweeps_record sweeps[2] IN_FLASH = {
 
 /* ---- Candidates ---- */
 
-#define SPAN ((size_t)20) /* room for what a patch reads of one row */
-
 /* Where a patch's samples lie along one axis, in 256ths of an octave's pixel. */
 typedef struct {
     int32_t at, pitch;
@@ -469,66 +547,37 @@ static NOT_INLINED void cut_12_by_12(work_state *work, int octave, const samples
     const int width = work->width >> octave, height = work->height >> octave;
     int first, count = read_span(across, 12, width, &first);
     int32_t y = down->at;
+    uint8_t *const columns = work->scratch.cutting.columns, *out = columns;
+    const uint8_t *end = columns + count * 12, *last_row;
     const int32_t x_pitch = across->pitch, y_pitch = down->pitch;
-    uint8_t *const spans = work->scratch.cutting.spans, *out = work->patch;
-    uint8_t *span = spans;
-#if HAS_WORDS
     octave_ring ring = work->rings[octave];
+    bool in_place = true;
+#if HAS_WORDS
     if (!IS_WORD_ADDRESS(first)) {
-        count += first & 3;
+        count += first & 3, end += (first & 3) * 12;
         first &= ~3;
     }
-    if (first + ((count + 3) & ~3) <= width && IS_WORD_ADDRESS((uintptr_t)ring.pixels | (uintptr_t)ring.stride)) {
-        ring.pixels += first;
-        for (; span != spans + 12 * SPAN; span += SPAN, y += y_pitch) {
-            const row_position quarters = quarters_within(y, height);
-            const uint8_t *upper = ring_row(&ring, quarters >> 2), *lower = ring_row(&ring, (quarters + 3) >> 2);
-            blend_whole_words(span, upper, lower, quarters & 3, (count + 3) & ~3);
-        }
-    }
+    in_place = in_place && first + ((count + 3) & ~3) <= width && IS_WORD_ADDRESS((uintptr_t)ring.pixels | (uintptr_t)ring.stride);
 #endif
-    for (; span != spans + 12 * SPAN; span += SPAN, y += y_pitch) {
-        sample_row(work, octave, quarters_within(y, height), first, count, span);
+    if (in_place) ring.pixels += first;
+    last_row = ring.pixels + (size_t)(ring.capacity - 1) * (size_t)ring.stride;
+    for (; out != columns + 12; out++, y += y_pitch) {
+        const row_position quarters = quarters_within(y, height);
+        const uint8_t *upper, *lower;
+        int weight = quarters & 3;
+        if (in_place) {
+            upper = ring_row(&ring, quarters >> 2);
+            lower = upper == last_row ? ring.pixels : upper + ring.stride;
+        } else {
+            sample_row(work, octave, quarters, first, count, work->scratch.cutting.span);
+            upper = lower = work->scratch.cutting.span, weight = 0;
+        }
+        blend_scattered(out, end, 12, upper, lower, weight);
     }
-    /* Down a column the two taps and their weights stay the same. */
-    for (int32_t x = across->at; out != work->patch + 12; out++, x += x_pitch) {
+    out = work->patch;
+    for (int32_t x = across->at; out != work->patch + 144; out += 12, x += x_pitch) {
         const row_position quarters = quarters_within(x, width);
-        const uint8_t *from = spans + ((int)((quarters + 1) >> 2) - first), *const end = from + 12 * SPAN;
-        uint8_t *to = out;
-        if (quarters & 1) {
-            const uint8_t *lighter = from + 1 - (quarters & 2);
-            do {
-                to[0 * 12] = (uint8_t)((3 * from[0 * SPAN] + lighter[0 * SPAN]) >> 2);
-                to[1 * 12] = (uint8_t)((3 * from[1 * SPAN] + lighter[1 * SPAN]) >> 2);
-                to[2 * 12] = (uint8_t)((3 * from[2 * SPAN] + lighter[2 * SPAN]) >> 2);
-                to[3 * 12] = (uint8_t)((3 * from[3 * SPAN] + lighter[3 * SPAN]) >> 2);
-                to[4 * 12] = (uint8_t)((3 * from[4 * SPAN] + lighter[4 * SPAN]) >> 2);
-                to[5 * 12] = (uint8_t)((3 * from[5 * SPAN] + lighter[5 * SPAN]) >> 2);
-                to += 6 * 12, from += 6 * SPAN, lighter += 6 * SPAN;
-            } while (from != end);
-        }
-        else if (quarters & 2) {
-            do {
-                to[0 * 12] = (uint8_t)((from[0 * SPAN] + from[0 * SPAN + 1]) >> 1);
-                to[1 * 12] = (uint8_t)((from[1 * SPAN] + from[1 * SPAN + 1]) >> 1);
-                to[2 * 12] = (uint8_t)((from[2 * SPAN] + from[2 * SPAN + 1]) >> 1);
-                to[3 * 12] = (uint8_t)((from[3 * SPAN] + from[3 * SPAN + 1]) >> 1);
-                to[4 * 12] = (uint8_t)((from[4 * SPAN] + from[4 * SPAN + 1]) >> 1);
-                to[5 * 12] = (uint8_t)((from[5 * SPAN] + from[5 * SPAN + 1]) >> 1);
-                to += 6 * 12, from += 6 * SPAN;
-            } while (from != end);
-        }
-        else {
-            do {
-                to[0 * 12] = (uint8_t)(from[0 * SPAN]);
-                to[1 * 12] = (uint8_t)(from[1 * SPAN]);
-                to[2 * 12] = (uint8_t)(from[2 * SPAN]);
-                to[3 * 12] = (uint8_t)(from[3 * SPAN]);
-                to[4 * 12] = (uint8_t)(from[4 * SPAN]);
-                to[5 * 12] = (uint8_t)(from[5 * SPAN]);
-                to += 6 * 12, from += 6 * SPAN;
-            } while (from != end);
-        }
+        blend_column(out, columns + ((int)(quarters >> 2) - first) * 12, 12, quarters & 3, 12);
     }
 }
 
@@ -1084,10 +1133,10 @@ static void take_row(scan_state *scan, const uint8_t *pixels, bool keep)
         blend_words(copy, pixels, pixels, 0, work->width);
         pixels = copy;
     }
-    for (int octave = 1; octave < scan->octave_count && row >> 1 < work->height >> octave; octave++, row >>= 1) {
+    for (int octave = 1; octave < scan->octave_count && row & 1; octave++, row >>= 1) {
+        const uint8_t *const upper = ring_row(&work->rings[octave - 1], row - 1);
         uint8_t *half = ring_place(&work->rings[octave], row >> 1);
-        halve_words(half, pixels, work->width >> octave, row & 1);
-        if (!(row & 1)) break;
+        halve_words(half, upper, pixels, work->width >> octave);
         pixels = half;
     }
     advance_levels(scan, false);
@@ -1226,8 +1275,7 @@ sample_status sample_score_window(sample_window_workspace *workspace, const uint
         cut_12_by_12(work, 0, &across, &down);
     }
     for (int y = 0; y < FIRST_HEIGHT; y++) {
-        const uint8_t *row = work->patch + y * 12;
-        for (int x = 0; x < FIRST_WIDTH; x++) level.band[x * FIRST_HEIGHT + y] = row[x];
+        for (int x = 0; x < FIRST_WIDTH; x++) level.band[x * FIRST_HEIGHT + y] = work->patch[x * 12 + y];
     }
     if (pass0_slide(work, &level, 0, 0, 0, &found) > 0) return SAMPLE_OK;
     if (!later_passes_accept(work, &found)) return SAMPLE_OK;

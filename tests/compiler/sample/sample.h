@@ -21,10 +21,10 @@
  *
  * Pixels: 8-bit grey. Rows may start at any address.
  * Tuned for Arm Cortex-M4. Estimated bytes there, with the stack but without the frame and the result:
- *     flash 7492
- *     RAM for sample_detect 4040
- *     RAM for sample_rows 5576
- *     RAM for sample_score_window 1048
+ *     flash 7354
+ *     RAM for sample_detect 4028
+ *     RAM for sample_rows 5564
+ *     RAM for sample_score_window 1036
  *
  * All state is in the workspace or stream that you pass, so calls with different ones may run at the same time.
  */
@@ -108,10 +108,11 @@ typedef struct {
             uint8_t source[64];
         } levels;
         struct {
-            uint8_t spans[260];
+            uint8_t span[20];
+            uint8_t columns[240];
         } cutting;
     } scratch;
-    uint8_t patch[156];
+    uint8_t patch[144];
     sample_private_ring rings[4];
     int width, height;
 } sample_private_work;
