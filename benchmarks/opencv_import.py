@@ -14,12 +14,13 @@ from cascadec.compiler.chips import measure
 from cascadec.compiler.options import Options
 from cascadec.detector import KEEP_ALL, Box, Detector, Scan, read_picture
 from cascadec.detector.pictures import list_pictures
-from cascadec.trainer.evaluation import match, overlap
+from cascadec.trainer.evaluation import match
 from cascadec.trainer.opencv import import_cascade
+from cascadec.trainer.overlaps import overlap
 from cascadec.trainer.sets import read_set
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.opencv import DEBIAN, accepted_by_each
+from support.opencv import DEBIAN, accepted_by_each, boxes_of_each
 
 FACES = [DEBIAN / "haarcascades/haarcascade_frontalface_alt2.xml", DEBIAN / "lbpcascades/lbpcascade_frontalface.xml"]
 FALSE_POSITIVES = (0, 10, 31, 50, 100, 215)
@@ -50,19 +51,17 @@ def windows():
 
 
 def boxes():
-    pictures = [read_picture(path) for path in list_pictures([DATA / "faces_photos"])[::30]]
+    """A box is the same if its x, y, width, height and count all are."""
+    paths = list_pictures([DATA / "faces_photos"])[::15] + list_pictures([DATA / "backgrounds"])[::50]
+    pictures = [read_picture(path) for path in paths]
     for path in FACES:
-        detectors = Detector(import_cascade(path)), peer(path)
-        ours, theirs = ([detector(picture) for picture in pictures] for detector in detectors)
-        pairs = [
-            (a, b) for own, other in zip(ours, theirs, strict=True) for a in own for b in other if overlap(a, b) > 0.7
-        ]
-        print(
-            f"{path.stem}: {sum(map(len, ours))} boxes to OpenCV's {sum(map(len, theirs))}, {len(pairs)} the same,",
-            f"overlapping by {np.mean([overlap(a, b) for a, b in pairs]):.1%},",
-            f"with {np.mean([a.score + 4 for a, _ in pairs]):.1f} windows",
-            f"to {np.mean([b.score for _, b in pairs]):.1f}",
-        )
+        for what, min_neighbors in (("windows", 0), ("boxes", 3)):
+            ours, theirs = boxes_of_each(path, pictures, min_neighbors, Scan())
+            alike = len(pictures) - len({number for number, *_ in ours ^ theirs})
+            print(
+                f"{path.stem}: {len(ours)} {what} to OpenCV's {len(theirs)}, {len(ours & theirs)} the same;",
+                f"all the same on {alike} of {len(pictures)} pictures",
+            )
 
 
 def reshaper(detector):

@@ -8,7 +8,7 @@ from PIL import Image
 from cascadec.detector import KEEP_ALL, Box, Detector, InputError, Scan, detect
 from cascadec.detector.levels import all_levels
 from cascadec.detector.pyramid import Pyramid
-from cascadec.trainer.evaluation import overlap
+from cascadec.trainer.overlaps import overlap
 from support.models import random_picture, small_model
 
 FACE = Box(87, 37, 50, 50, 0)  # on the portrait at half its size

@@ -92,6 +92,14 @@ def test_sizes_between_two_levels_are_refused_with_the_nearest(tmp_path):
         Detector(import_cascade(written(tmp_path, NEW)), Scan(52, 55))
 
 
+@pytest.mark.parametrize("threshold", [0.3, 0.30002, 0.3001])
+def test_sums_that_nearly_meet_the_threshold_fall_on_opencvs_side(tmp_path, threshold):
+    text = NEW.replace("0.6 -0.3", "0.8 -0.09995").replace(">0.1<", f">{threshold}<")
+    path = written(tmp_path, text)
+    ours, theirs = accepted_by_each(path, import_cascade(path), data.camera()[::4, ::4].copy())
+    assert ours == theirs
+
+
 def test_both_forms_give_one_model_however_they_were_saved(tmp_path):
     model = import_cascade(written(tmp_path, NEW))
     resaved = b"\xef\xbb\xbf\r\n" + NEW.replace("\n", "\r\n").encode().replace(b"<stages>", b"<!-- \xe9 --><stages>")

@@ -1,9 +1,13 @@
 """Turning an OpenCV cascade's floating point into a model's integers."""
 
-from collections.abc import Callable
-from math import ceil, sqrt
+from collections.abc import Callable, Iterable
+from functools import reduce
+from math import ceil, prod
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ...detector import features
 from ...detector.errors import InputError
@@ -31,6 +35,10 @@ from .reading import Fork, Source, SourceStage, each, read_cascade
 MAX_NODES = 200_000  # once every tree is complete
 TOLERANCE = 1e-5  # by which OpenCV lowers each stage's threshold
 TOP_SCORE = 32767
+MAX_TRIED_SUMS = 2**16
+TRIED_SCALES = 16
+
+Floats = NDArray[np.float64]
 
 
 class Kind(NamedTuple):
@@ -85,7 +93,7 @@ def _stages(source: Source, kind: Kind) -> list[Stage]:
 
 def _stage(stage: SourceStage, kind: Kind, window: Size) -> Stage:
     laid = [_completed(tree) for tree in stage.trees]
-    scale = TOP_SCORE / max(*(abs(leaf) for _, leaves in laid for leaf in leaves), 1e-3)
+    scale, floor = _scale_and_floor([np.array(leaves) for _, leaves in laid], stage.threshold - TOLERANCE)
 
     def learner(tree: tuple[list[Fork], list[float]]) -> Learner:
         forks, leaves = tree
@@ -93,10 +101,29 @@ def _stage(stage: SourceStage, kind: Kind, window: Size) -> Stage:
             features.KINDS[kind.features].check(feature, window)
         return kind.learner(forks, [round(leaf * scale) for leaf in leaves], window)
 
-    # A threshold is the very sum of some training windows, and those must pass however their leaves were rounded.
-    slack = min(len(laid) / 2, 1.25 * sqrt(len(laid)))
-    floor = _ceiling((stage.threshold - TOLERANCE) * scale - slack, 2**30)
-    return Stage(tuple(each("tree", learner, laid)), floor)
+    return Stage(tuple(each("tree", learner, laid)), _ceiling(floor, 2**30))
+
+
+def _scale_and_floor(trees: list[Floats], threshold: float) -> tuple[float, float]:
+    """What a stage's leaves are multiplied by before they are rounded, and the least sum of those that passes.
+
+    A stage of few trees has few sums, each shared by many windows, so a scale is sought that misjudges none of them.
+    """
+    largest = max(*(float(abs(leaves).max()) for leaves in trees), 1e-3)
+    if prod(map(len, trees)) > MAX_TRIED_SUMS:
+        return TOP_SCORE / largest, threshold * (TOP_SCORE / largest) - 0.5
+    passes = _sums(leaves / largest for leaves in trees) >= threshold / largest
+    for top in range(TOP_SCORE, TOP_SCORE - TRIED_SCALES, -1):
+        sums = _sums(np.rint(leaves * (top / largest)) for leaves in trees)
+        floor = sums[passes].min(initial=sums.max() + 1)
+        if (sums[~passes] < floor).all():
+            break
+    return top / largest, floor
+
+
+def _sums(trees: Iterable[Floats]) -> Floats:
+    """Every sum of one leaf from each."""
+    return reduce(lambda sums, leaves: np.add.outer(sums, leaves).ravel(), trees, np.zeros(1))
 
 
 def _depth(node: Fork | float) -> int:
