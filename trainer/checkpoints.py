@@ -30,9 +30,13 @@ class Checkpoint:
         """The state saved last, or None if there is none for this key."""
         return self._read(with_arrays=True)
 
-    def is_stale(self) -> bool:
-        """Whether there is a file that will not be used."""
-        return self.path is not None and self.path.exists() and self._read(with_arrays=False) is None
+    def describe(self) -> str | None:
+        """What will become of the file, if there is one."""
+        if self.path is None or not self.path.exists():
+            return None
+        if self._read(with_arrays=False):
+            return f"Going on from {self.path}."
+        return f"{self.path} is damaged, or from other data, options or code, so training starts afresh."
 
     def _read(self, with_arrays: bool) -> State | None:
         if self.path is None:

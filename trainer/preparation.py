@@ -60,8 +60,8 @@ def prepare(
         f"with {counted(len(held), 'object')} held out. The smallest box is {window[0]}x{window[1]}."
     )
     saved = Checkpoint(checkpoint, key)
-    if saved.is_stale():
-        progress.note(f"{checkpoint} is damaged, or from other data, options or code, so training starts afresh.")
+    if fate := saved.describe():
+        progress.note(fate)
     return Job(
         settings,
         window,

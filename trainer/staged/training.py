@@ -72,8 +72,6 @@ class Training:
         self._at = _Standing.of(state) if state else _Standing([blanks for _ in self._positives])
         for each in self._at.passes:
             self._positives = [survivors(each, windows) for windows in self._positives]
-        if state:
-            job.progress.note(f"Resuming after stage {self._at.stages}.")
 
     def run(self) -> Trained:
         while not (ending := self.refill() or self._add_stage()):
