@@ -91,7 +91,11 @@ def recall():
     for path in FACES:
         print(f"{path.stem}, at {FALSE_POSITIVES} false positives")
         reshaped = reshaper(peer(path))
-        detectors = {"cascadec": Detector(import_cascade(path), Scan(threshold=KEEP_ALL)), "OpenCV": peer(path, 1)}
+        detectors = {
+            "OpenCV, minNeighbors 1": peer(path, 1),
+            "imported, --min-neighbors 1": Detector(import_cascade(path, 1)),
+            "imported by default, every group": Detector(import_cascade(path), Scan(threshold=KEEP_ALL)),
+        }
         for name, detector in detectors.items():
             found = [sorted(detector(photo.pixels()), key=lambda box: -box.score) for photo in photos]
             for way, each in {"as drawn": found, "reshaped": [list(map(reshaped, own)) for own in found]}.items():

@@ -85,10 +85,22 @@ def test_opencvs_scan_is_the_references(kind, window, skip_stage, target, goals,
         assert compiled.result(picture, Call(min_size=narrower.search.min_size)) == narrower.result(picture)
 
 
-@pytest.mark.parametrize("pixel_format", ["yuyv", "rgb565be"])
-def test_opencvs_scan_reads_the_cameras_pixels(pixel_format):
+@pytest.mark.parametrize(("pixel_format", "inputs"), [("yuyv", "frame"), ("rgb565be", "rows"), ("gray", "window")])
+def test_opencvs_scan_verifies_with_each_input_and_a_cameras_pixels(pixel_format, inputs):
     model = as_imported(kind_pass(np.random.default_rng(0), "lbp", "set", (12, 12)))
-    verify(model, options=Options("generic", (70, 60), pixel_format=pixel_format))
+    options = Options("generic", (70, 60), pixel_format=pixel_format, input=inputs)
+    assert verify(model, options=options).coverage.accepted
+    CompiledDetector(generate(model, options), STRICT).score_window(random_picture(0, (12, 12)))
+
+
+@pytest.mark.parametrize("frame", [(16384, 13), (13, 16384)])
+def test_opencvs_rounding_holds_to_the_longest_side(frame):
+    first = kind_pass(np.random.default_rng(1), "lbp", "set", (6, 6), kept=0.005)
+    pictures = [random_picture(0, frame), random_picture(1, [max(side - 997, 13) for side in frame])]
+    compiled = check_equal(
+        as_imported(first, merge=Neighbors(0)), Options("host", frame, scan=Scan(scale_step=1.1)), pictures
+    )
+    assert max(max(box[:2]) for box in compiled(pictures[0])) > 16000
 
 
 @pytest.mark.parametrize(("target", "rotate"), [("cortex-m4", 0), ("host", 90), ("avr", 180)])

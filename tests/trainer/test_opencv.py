@@ -92,7 +92,7 @@ def test_sizes_between_two_levels_are_refused_with_the_nearest(tmp_path):
         Detector(import_cascade(written(tmp_path, NEW)), Scan(52, 55))
 
 
-@pytest.mark.parametrize("threshold", [0.3, 0.30002, 0.3001])
+@pytest.mark.parametrize("threshold", [0.30005, 0.300055, 0.300065])
 def test_sums_that_nearly_meet_the_threshold_fall_on_opencvs_side(tmp_path, threshold):
     text = NEW.replace("0.6 -0.3", "0.8 -0.09995").replace(">0.1<", f">{threshold}<")
     path = written(tmp_path, text)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...detector import features
+from ...detector.arrays import Floats
 from ...detector.errors import InputError
 from ...detector.features.haar import OPENCV_HAAR, UPRIGHT
 from ...detector.model import (
@@ -37,8 +37,6 @@ TOLERANCE = 1e-5  # by which OpenCV lowers each stage's threshold
 TOP_SCORE = 32767
 MAX_TRIED_SUMS = 2**16
 TRIED_SCALES = 16
-
-Floats = NDArray[np.float64]
 
 
 class Kind(NamedTuple):
