@@ -78,7 +78,7 @@ def some_plan(seed, chip):
         return choices[random.integers(len(choices))]
 
     kind = FIRST_KINDS[seed % len(FIRST_KINDS)]
-    passes = [some_pass(random, kind, pick((10, 10), (12, 12), (20, 8)), 24 if kind == "pixels" else 6, kept=0.3)]
+    passes = [some_pass(random, kind, pick((10, 10), (12, 12), (20, 8)), 40 if kind == "pixels" else 6, kept=0.3)]
     later = pick([], [], ["pixels"], ["channels"], ["pixels", "channels"], ["channels"] * 2) if kind == "pixels" else []
     for each in later if seed % 24 != 8 else ["covariance"]:
         window = (16, 16) if each == "pixels" or len(passes) < len(later) else (24, 24)
@@ -103,7 +103,7 @@ def some_plan(seed, chip):
     job = Job(model, options, frugal=False)
     packed = job.halves and job.target.words and pick(True, True, True, False)
     ratios = tuple(dict.fromkeys(each.level.ratio for each in job.levels))[: pick(0, 1, 3, 9, 9) * packed]
-    printed = min(pick(0, 2, 6, 14, 24), len(passes[0].stages) - 1, 2 if chip == "mcs51" else 99) * bool(job.levels)
+    printed = min(pick(0, 2, 6, 14, 34), len(passes[0].stages) - 1, 2 if chip == "mcs51" else 99) * bool(job.levels)
     printed *= job.first_pass().features.printable
     gated = (packed or not job.halves) and job.target.vectors and printed > 0 and pick(True, True, False)
     return Plan(job, Speedups(packed, ratios[:6], printed, gated), 2**31)

@@ -46,7 +46,8 @@ def code_parts(plan: "Plan") -> Parts:
         parts[f"code: {job.model.merge.__struct_config__.tag}"] = job.merge.code_bytes
     first = _kind(job.model.passes[0].features)
     stand_ins = plan.gate.stages if plan.gate and not plan.gate.stands_alone else 0
-    parts[f"printed: {first}"] = sum(stage.code_bytes for stage in plan.printed[stand_ins:])
+    beside = " after a gate" if plan.gate and plan.gate.stands_alone else ""  # which leaves it fewer registers
+    parts[f"printed: {first}{beside}"] = sum(stage.code_bytes for stage in plan.printed[stand_ins:])
     parts[f"gate: {first}"] = plan.gate.code_bytes if plan.gate else 0
     for code, loops in plan.loops.items():
         kind = _kind(code.source.features)

@@ -34,7 +34,7 @@ TARGETS: dict[str, Target] = {
     target.name: target
     for target in (
         Target("generic", "any chip with a C99 compiler", weighed_as=_ANY),
-        Target("host", "a PC", pointer_bytes=8, alignment=8, vectors=True, lane_trees=24, tiled_trees=14, roomy=True),
+        Target("host", "a PC", pointer_bytes=8, alignment=8, vectors=True, lane_trees=24, tiled_trees=16, roomy=True),
         Target("cortex-m0", "Arm Cortex-M0 and M0+", short_offsets=True),
         Target("cortex-m3", "Arm Cortex-M3"),
         Target("cortex-m4", "Arm Cortex-M4", packed_bytes=True),

@@ -50,9 +50,10 @@
 #define AFRESH(variable)
 #endif
 
-/* Printed trees are a sixth smaller and no slower if GCC keeps their branches short. */
+/* Printed trees are a sixth smaller and no slower if GCC keeps their branches short. With its registers dealt out once
+ * for the whole function, it does not swap them around each inner loop. */
 #if defined(__GNUC__) && !defined(__clang__) && (defined(__thumb__) || defined(__AVR__))
-#define SHORT_BRANCHES __attribute__((optimize("Os")))
+#define SHORT_BRANCHES __attribute__((optimize("Os", "ira-region=one")))
 #else
 #define SHORT_BRANCHES
 #endif
@@ -64,6 +65,21 @@
 #define COUNTED_FROM(type, pointer, array, first) \
     const type *pointer = (const type *)((uintptr_t)(array) - (first) * sizeof(type)); \
     AFRESH(pointer)
+
+/* A Cortex-M0 cannot divide, and its library's routine is eight times the size of this one. `divisor` is not 0. */
+#if IS_SMALL_THUMB
+static NOT_INLINED MAYBE_UNUSED uint32_t divided(uint32_t number, uint32_t divisor)
+{
+    uint32_t quotient = 0, bit = 1;
+    while (divisor <= number >> 1) divisor <<= 1, bit <<= 1;
+    for (; bit; bit >>= 1, divisor >>= 1) {
+        if (number >= divisor) number -= divisor, quotient |= bit;
+    }
+    return quotient;
+}
+#else
+#define divided(number, divisor) ((number) / (divisor))
+#endif
 
 /* C leaves it to the compiler whether shifting a negative number rounds down. All known ones do. */
 typedef char shifts_round_down[(-3 >> 1) == -2 ? 1 : -1];

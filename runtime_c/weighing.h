@@ -155,10 +155,15 @@ WORD_HELPER uint32_t widen_four(uint8_t **inputs, const uint8_t *bytes, uint32_t
 static inline uint32_t widen_four(uint8_t **inputs, const uint8_t *bytes, uint32_t total)
 {
     uint16_t *const to = (uint16_t *)(void *)*inputs;
-    total += to[INPUT_PLACE(0)] = bytes[0];
-    total += to[INPUT_PLACE(2)] = bytes[1];
-    total += to[INPUT_PLACE(1)] = bytes[2];
-    total += to[INPUT_PLACE(3)] = bytes[3];
+#if HAS_WORDS
+#pragma GCC unroll 4
+#endif
+    for (uint8_t n = 0; n < 4; n++) {
+        total += to[INPUT_PLACE((n & 1) << 1 | n >> 1)] = bytes[n];
+#if IS_SMALL_THUMB
+        __asm__ volatile("" : "+l"(total) : : "memory"); /* one at a time, as registers are few */
+#endif
+    }
     *inputs += 8;
     return total;
 }
