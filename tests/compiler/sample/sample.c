@@ -79,9 +79,10 @@ typedef int row_position; /* in 64ths of a row */
 #define AFRESH(variable)
 #endif
 
-/* Printed trees are a sixth smaller and no slower if GCC keeps their branches short. */
+/* Printed trees are a sixth smaller and no slower if GCC keeps their branches short. With its registers dealt out once
+ * for the whole function, it does not swap them around each inner loop. */
 #if defined(__GNUC__) && !defined(__clang__) && (defined(__thumb__) || defined(__AVR__))
-#define SHORT_BRANCHES __attribute__((optimize("Os")))
+#define SHORT_BRANCHES __attribute__((optimize("Os", "ira-region=one")))
 #else
 #define SHORT_BRANCHES
 #endif
@@ -93,6 +94,21 @@ typedef int row_position; /* in 64ths of a row */
 #define COUNTED_FROM(type, pointer, array, first) \
     const type *pointer = (const type *)((uintptr_t)(array) - (first) * sizeof(type)); \
     AFRESH(pointer)
+
+/* A Cortex-M0 cannot divide, and its library's routine is eight times the size of this one. `divisor` is not 0. */
+#if IS_SMALL_THUMB
+static NOT_INLINED MAYBE_UNUSED uint32_t divided(uint32_t number, uint32_t divisor)
+{
+    uint32_t quotient = 0, bit = 1;
+    while (divisor <= number >> 1) divisor <<= 1, bit <<= 1;
+    for (; bit; bit >>= 1, divisor >>= 1) {
+        if (number >= divisor) number -= divisor, quotient |= bit;
+    }
+    return quotient;
+}
+#else
+#define divided(number, divisor) ((number) / (divisor))
+#endif
 
 /* C leaves it to the compiler whether shifting a negative number rounds down. All known ones do. */
 typedef char shifts_round_down[(-3 >> 1) == -2 ? 1 : -1];
@@ -684,7 +700,7 @@ static void write_cell(scan_state *scan, const grids_record *record, cell_number
 
 static int cell_along(int centre, int frame_side, int cell_side)
 {
-    return (int)((unsigned)(centre < 0 ? 0 : centre < frame_side ? centre : frame_side - 1) / (unsigned)cell_side);
+    return (int)divided((unsigned)(centre < 0 ? 0 : centre < frame_side ? centre : frame_side - 1), (unsigned)cell_side);
 }
 
 static void merge_add(scan_state *scan, int level, const found_box *box)
@@ -1070,7 +1086,7 @@ typedef struct {
 /* A level's side, as far as windows cover it, or 0 if none fits. */
 static int covered_side(int octave_side, int ratio, int window, unsigned step)
 {
-    const int side = (int)((row_position)octave_side * 32 / ratio) + 2 * GRID_BORDER - window;
+    const int side = (int)divided((uint32_t)octave_side * 32, (unsigned)ratio) + 2 * GRID_BORDER - window;
     return side < 0 ? 0 : side - (int)((unsigned)side % step) + window;
 }
 

@@ -21,10 +21,10 @@
  *
  * Pixels: 8-bit grey. Rows may start at any address.
  * Tuned for Arm Cortex-M4. Estimated bytes there, with the stack but without the frame and the result:
- *     flash 7354
- *     RAM for sample_detect 4028
- *     RAM for sample_rows 5564
- *     RAM for sample_score_window 1036
+ *     flash 7160
+ *     RAM for sample_detect 4016
+ *     RAM for sample_rows 5552
+ *     RAM for sample_score_window 1024
  *
  * All state is in the workspace or stream that you pass, so calls with different ones may run at the same time.
  */
