@@ -100,6 +100,23 @@ def test_sums_that_nearly_meet_the_threshold_fall_on_opencvs_side(tmp_path, thre
     assert ours == theirs
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "cause"),
+    [
+        ('"border":0', '"border":1', "no border"),
+        ('"neighbors","min_neighbors"', '"overlapping","overlap"', "merging by neighbors"),
+        ('"margin":0', '"margin":1', "no margin"),
+        ('"skip_stage":1', '"skip_stage":2', "no stage 2"),
+    ],
+)
+def test_a_model_that_opencvs_scan_cannot_run_is_refused(tmp_path, before, after, cause):
+    path = tmp_path / "model.json"
+    save_model(import_cascade(written(tmp_path, NEW)), path)
+    path.write_text(path.read_text().replace(before, after))
+    with pytest.raises(InputError, match=cause):
+        load_model(path)
+
+
 def test_both_forms_give_one_model_however_they_were_saved(tmp_path):
     model = import_cascade(written(tmp_path, NEW))
     resaved = b"\xef\xbb\xbf\r\n" + NEW.replace("\n", "\r\n").encode().replace(b"<stages>", b"<!-- \xe9 --><stages>")
