@@ -3,16 +3,17 @@
 SDCC keeps a function's locals in external RAM, but gives its temporaries a fixed place among the 94 internal bytes
 that it can address directly. A reentrant function has both on the stack, which is the rest of the 256. Neither way
 holds a whole detector. So the functions that are under way nearly all the time get fixed places, and the others,
-which take turns, use the stack for all but their arrays and structures.
+which take turns, use the stack for all but their arrays and structures. Three of those, with many arguments and few
+temporaries, are fixed too, as the deepest calls would not fit otherwise.
 """
 
 import re
 
 _FIXED = re.compile(
     r"take_row|advance_levels|make_row|scan_windows|follow_window|later_passes_accept|sample_row"
-    r"|blend_bytes|halve_bytes|stretch|ring_row|quarters_within"
+    r"|blend_bytes|halve_bytes|stretch|ring_row|quarters_within|run_network|sum_blocks|add_size"
 )
-_FUNCTION = re.compile(r"^(static [\w *]*?(\w+)\([^;{}=]*\))( \{.*\}$|\n\{\n(?s:.*?)^\})", re.MULTILINE)
+_FUNCTION = re.compile(r"^((?:static|PER_USE) [\w *]*?(\w+)\([^;{}=]*\))( \{.*\}$|\n\{\n(?s:.*?)^\})", re.MULTILINE)
 _ARRAY = re.compile(r"^( +)(?!return)(\w+) (\w+\[[\w *+]+\])(;|, )", re.MULTILINE)
 _STRUCTURES = re.compile(r"^ +(?=(?:found_box|samples) [\w, ]+;)", re.MULTILINE)
 _PREAMBLE = """

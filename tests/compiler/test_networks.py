@@ -80,3 +80,12 @@ def test_on_chips(target):
         result = Detector(model, EVERYTHING).result(picture)
         assert result.boxes
         assert measure(generate(model, Options(target, frame, scan=EVERYTHING)), [picture]).results == (result,)
+
+
+@pytest.mark.tools
+def test_the_8051s_stack_holds_a_scan():
+    model, picture = network_model(1), random_picture(0, (40, 36))
+    model = replace(model, passes=model.passes[:2])
+    library = generate(model, Options("mcs51", (40, 36), scan=EVERYTHING, input="rows"))
+    result = Detector(model, EVERYTHING).result(picture)
+    assert result.boxes and measure(library, [picture], Call(rows=1)).results == (result,)
