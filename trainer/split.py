@@ -42,8 +42,13 @@ def split_data(positives: Sequence[Dataset], negatives: Sequence[Dataset], setti
     held = _held_origins([photo for photo, _ in objects], {}, settings.seed)
     if len(set(held.values())) == 2:
         verdicts = [held[photo.origin] for photo, _ in objects]
-    else:  # all on one or two sheets
+    else:  # all on one or two sheets, whose copies would put an object on both sides
+        firsts = {photo.origin: photo for photo, _ in reversed(objects)}
+        objects = [(photo, mark) for photo, mark in objects if firsts[photo.origin] is photo]
         verdicts, held = [n % 10 == 0 for n in range(len(objects))], {}
+    if (left := verdicts.count(False)) < MIN_OBJECTS // 2:
+        cause = "the rest are copies of them, or are held out by the sets' own splits"
+        raise InputError(f"too few objects are left to learn from, {left}: {cause}")
     held = _held_origins(backgrounds, held, settings.seed)
     kept, out = ([photo for photo in backgrounds if held[photo.origin] == side] for side in (False, True))
     trained, judged = (

@@ -186,3 +186,9 @@ def test_frames_of_one_name_are_told_apart_by_their_folders(root):
     rows = "".join(f"D:/video/{name},{x},0,9,9,,\n" for x, name in enumerate(names))
     photos = read_set(write(root / "boxes.csv", HEADER + rows)).photos
     assert [photo.marks[0].x for photo in photos] == list(range(6))
+
+
+def test_uploads_that_all_had_one_name_are_not_copies(tmp_path):
+    for number in range(101):
+        write_picture(tmp_path / f"image_jpg.rf.{number}.png", scene([], number, (8, 8)))
+    assert len({photo.origin for photo in read_set(tmp_path).photos}) == 101

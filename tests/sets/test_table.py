@@ -71,3 +71,8 @@ def test_any_of_several_ignore_columns_counts(root):
 def test_what_is_unclear_is_refused_with_its_line(root, text, message):
     with pytest.raises(InputError, match=f"boxes.csv: {message}"):
         marks(root, text)
+
+
+def test_labels_with_scores_are_not_taken_for_detections(root):
+    write(root / "labelled.csv", "image,x,y,width,height,label,score\na.png,1,1,9,9,valve,0.9\n")
+    assert read_set(root).photos[0].marks == (Mark(1, 1, 9, 9),)

@@ -1,5 +1,8 @@
 from dataclasses import replace
 
+import pytest
+
+from cascadec.detector import InputError
 from cascadec.trainer.sets import Dataset, Mark, Photo
 from cascadec.trainer.settings import Settings
 from cascadec.trainer.split import split_data, window_for
@@ -22,6 +25,22 @@ def test_copies_of_one_picture_fall_on_one_side():
 def test_a_crowded_picture_is_never_held_out():
     dataset = Dataset(photos_of(["tray"] * 70 + ["other"]), "x", annotated=True)
     assert all(len(split_data([dataset], [], Settings(seed=seed)).objects) == 70 for seed in range(4))
+
+
+def test_copies_of_a_single_sheet_do_not_judge_each_other():
+    marks = tuple(Mark(x, 5, 9, 9) for x in range(20))
+    copies = tuple(replace(photo, marks=marks) for photo in photos_of(["sheet"] * 3))
+    split = split_data([Dataset(copies, "x", annotated=True)], [], Settings())
+    trained, held = ([mark for _, found in side for mark in found] for side in split[:2])
+    assert sorted(trained + held) == list(marks) and len(held) == 2
+
+
+@pytest.mark.parametrize(
+    "photos", [photos_of(["one"] * 30), photos_of("ab", split="train") + photos_of(range(30), 2, split="held-out")]
+)
+def test_too_few_to_learn_from_are_refused(photos):
+    with pytest.raises(InputError, match="too few objects are left"):
+        split_data([Dataset(photos, "x", annotated=True)], [], Settings())
 
 
 def test_a_file_in_two_sets_falls_on_one_side():

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from .text import folded, opened
 
+MAX_COPIES = 100  # more files of one name are uploads that were all called the same, such as image.jpg
+
 _ROBOFLOW_COPY = re.compile(r"(.+?)\.rf\.[0-9a-z]+\.\w+")
 
 
@@ -24,11 +26,13 @@ def origins(paths: Sequence[Path], names: Sequence[str]) -> list[str]:
     """One name for all of Roboflow's copies of a picture, and one for files with the same bytes."""
     lengths = [path.stat().st_size for path in paths]
     shared = {length for length, count in Counter(lengths).items() if count > 1}
+    sources = [copy[1] if (copy := _ROBOFLOW_COPY.fullmatch(name.rpartition("/")[2])) else None for name in names]
+    copies = Counter(sources)
     firsts: dict[bytes, str] = {}
     found = []
-    for path, name, length in zip(paths, names, lengths, strict=True):
-        if copy := _ROBOFLOW_COPY.fullmatch(name.rpartition("/")[2]):
-            name = copy[1]
+    for path, name, length, source in zip(paths, names, lengths, sources, strict=True):
+        if source and copies[source] <= MAX_COPIES:
+            name = source
         elif length in shared:
             with opened(path) as file:
                 name = firsts.setdefault(hashlib.sha256(file.read()).digest(), name)

@@ -49,7 +49,7 @@ def read_table(path: Path, finder: Finder, detections: bool = True) -> list[Entr
     """`detections` says whether a table with scores, as `detect` writes it, counts as a set."""
     text = read_text(path)
     delimiter, header_line, header, columns = _find_header(text, path)
-    if "score" in columns and not detections:
+    if _holds_detections(columns) and not detections:
         raise NotASet("it holds detections")
     box = next(box for box in _BOXES if set(box) <= columns.keys())
     rows = list(_rows(text, path, delimiter, header_line, header, columns))
@@ -78,11 +78,16 @@ def read_table(path: Path, finder: Finder, detections: bool = True) -> list[Entr
 def has_boxes(path: Path) -> bool:
     """Whether a table is one of true boxes, however damaged, and not one of detections or of something else."""
     try:
-        return "score" not in _find_header(read_start(path), path)[3]
+        return not _holds_detections(_find_header(read_start(path), path)[3])
     except NotASet:
         return False
     except InputError:
         return True
+
+
+def _holds_detections(columns: dict[str, int]) -> bool:
+    """Boxes that another model labelled have scores too, but ours have no labels."""
+    return "score" in columns and "label" not in columns
 
 
 def _find_header(text: str, path: Path) -> tuple[str, int, list[str], dict[str, int]]:
