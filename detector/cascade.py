@@ -7,7 +7,7 @@ import numpy as np
 
 from . import features, learners
 from .arrays import Ints, Pixels
-from .features.channels import descriptions
+from .features.channels import descriptions, mirrored
 from .features.kind import Reader, enter
 from .jit import hot_kernel, inlined
 from .learners.kind import score
@@ -49,7 +49,7 @@ class Cascade:
         _run(reader, self._table, self._bounds, self._floors, self.source.soft, xs, ys, *outcome)
         if self._network:
             left = np.flatnonzero(outcome.exits == len(self._floors))
-            outcome.sums[left] += self._network(descriptions(reader, xs[left], ys[left]))[:, 0]
+            outcome.sums[left] = _weighed(self._network, reader, xs[left], ys[left], outcome.sums[left])
             outcome.exits[left] += outcome.sums[left] >= self._network.floor
         return outcome
 
@@ -64,7 +64,7 @@ class Cascade:
         reader, xs, ys = self.patch_reader(patches)
         _accumulate(reader, self._table, self._bounds, xs, ys, sums)
         if self._network:
-            return np.vstack([sums, sums[-1] + self._network(descriptions(reader, xs, ys))[:, 0]])
+            return np.vstack([sums, _weighed(self._network, reader, xs, ys, sums[-1])])
         return sums
 
     def patch_reader(self, patches: Pixels) -> tuple[Reader, Ints, Ints]:
@@ -81,6 +81,16 @@ class Cascade:
         if refinement := self.source.refinement:
             _move(reader, self._table, self._bounds[-4:], refinement.limit, xs, ys, moves)
         return moves
+
+
+def _weighed(network: Evaluator, reader: Any, xs: Ints, ys: Ints, starts: Ints) -> Ints:
+    """The sums after the network, and after its second look at the windows that it doubts."""
+    scores = network(descriptions(reader, xs, ys))[:, 0]
+    sums = starts + scores
+    if network.doubt:
+        again = np.flatnonzero((sums >= network.doubt[0]) & (sums < network.doubt[1]))
+        sums[again] += (network(descriptions(mirrored(reader), xs[again], ys[again]))[:, 0] - scores[again]) >> 1
+    return sums
 
 
 @inlined

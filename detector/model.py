@@ -102,6 +102,7 @@ class Network(Part, frozen=True):
     layers: Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=4)]
     floor: Sum
     limit: Limit
+    doubt: tuple[Sum, Sum] | None = None  # from the one sum to below the other, the mirror image gets half of the say
 
 
 class Pass(Part, frozen=True):

@@ -28,7 +28,7 @@ class Evaluator:
     """A network, packed for the kernel. Threads may share one."""
 
     def __init__(self, network: Network) -> None:
-        self.floor = network.floor
+        self.floor, self.doubt = network.floor, network.doubt
         self._limits = np.array([MOST_SCORE] + [network.limit] * (OUTPUTS - 1), np.int32)
         self._layers = [
             _Packed(

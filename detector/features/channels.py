@@ -106,6 +106,14 @@ def descriptions(reader: Any, xs: Ints, ys: Ints) -> Pixels:
     return rows
 
 
+def mirrored(reader: ChannelReader) -> ChannelReader:
+    """The reader whose views are each reversed in x."""
+    views = reader.views.copy()
+    views[:, 2:4] += (views[:, :1] - 1) * views[:, 4:6]
+    views[:, 4:6] *= -1
+    return reader._replace(views=views)
+
+
 def _turn(view: int) -> Turn:
     return Turn(bool(view & 1), bool(view & 2), bool(view & 4))
 

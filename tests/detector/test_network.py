@@ -83,3 +83,19 @@ def test_layers_that_do_not_fit_are_refused(change, message):
     source = networked()
     with pytest.raises(InputError, match=message):
         model_with(replace(source, network=replace(source.network, layers=change(*source.network.layers))))
+
+
+def test_a_doubted_window_gets_the_mean_with_its_mirror_image():
+    source = networked()
+    plain, network = Cascade(source).run_patches(PATCHES), Evaluator(source.network)
+    seen = plain.exits > 0
+    low, high = (int(end) for end in np.quantile(plain.sums[seen], [0.3, 0.7], method="lower"))
+    doubting = replace(source, network=replace(source.network, doubt=(low, high)))
+    first, second = (network(describe_all(patches))[:, 0] for patches in (PATCHES, PATCHES[:, :, ::-1]))
+    expected = plain.sums + (seen & (plain.sums >= low) & (plain.sums < high)) * ((second - first) >> 1)
+    outcome = Cascade(doubting).run_patches(PATCHES)
+    assert np.array_equal(outcome.sums, expected) and not np.array_equal(expected, plain.sums)
+    assert np.array_equal(outcome.exits == 2, seen & (expected >= source.network.floor))
+    assert np.array_equal(Cascade(doubting).running_sums(PATCHES)[-1][seen], expected[seen])
+    turned = turned_model(model_with(doubting), Turn(True, True, False)).passes[-1]
+    assert np.array_equal(Cascade(turned).run_patches(PATCHES.transpose(0, 2, 1)[:, :, ::-1]).sums, expected)
