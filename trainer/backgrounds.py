@@ -9,6 +9,7 @@ import numpy as np
 from cascadec.detector.arrays import Flags, Floats, Ints, Pixels
 from cascadec.detector.pyramid import Pyramid
 
+from .overlaps import from_centres, overlap, shared_area
 from .rendering import Lighting, placements, reflected, render, turns
 from .sets import Photo
 
@@ -35,7 +36,7 @@ class Sheet:
     photo: Photo
     maps: Floats  # from each view to the photo
 
-    def clear(self, boxes: Ints, overlap: float = 0.3) -> Flags:
+    def clear(self, boxes: Ints, most_overlap: float = 0.3) -> Flags:
         """Which boxes (centre x, centre y, width, height, in 64ths) overlap no object by more than this."""
         if not self.photo.marks or not len(boxes):
             return np.ones(len(boxes), np.bool_)
@@ -47,14 +48,12 @@ class Sheet:
         x, y = reflected(centre[:, 0], self.photo.width), reflected(centre[:, 1], self.photo.height)
         scale = np.hypot(maps[:, 0, 0], maps[:, 1, 0])
         width, height = width * scale, height * scale
+        in_photo = from_centres(np.stack([x, y, width, height], axis=1))
         clear = np.ones(len(boxes), np.bool_)
         for mark in self.photo.marks:
-            across = np.minimum(x + width / 2, mark.x + mark.width) - np.maximum(x - width / 2, mark.x)
-            down = np.minimum(y + height / 2, mark.y + mark.height) - np.maximum(y - height / 2, mark.y)
-            shared = across.clip(0) * down.clip(0)
-            clear &= shared <= overlap * (width * height + mark.width * mark.height - shared)
+            clear &= overlap(in_photo, mark) <= most_overlap
             if mark.ignore:  # it may hold a crowd of objects, each far smaller than itself
-                clear &= shared <= width * height / 2
+                clear &= shared_area(in_photo, mark) <= width * height / 2
         return clear
 
 

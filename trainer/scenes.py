@@ -9,6 +9,7 @@ from cascadec.detector.arrays import Floats, Ints, Pixels
 from cascadec.detector.model import Size
 
 from .objects import Augmentation, Objects
+from .overlaps import from_centres, overlap
 
 _TILE = 1.6  # boxes across
 _SPREAD = 0.1  # of the logarithm of the sizes on one sheet
@@ -35,12 +36,7 @@ class Scene:
         column = (boxes_px[:, 0].clip(0, width - 1) // self.tile[0]).astype(np.int32)
         row = (boxes_px[:, 1].clip(0, height - 1) // self.tile[1]).astype(np.int32)
         tiles = row * (width // self.tile[0]) + column
-        truths = self.truths[tiles]
-        sizes, true_sizes = boxes_px[:, 2:], truths[:, 2:]
-        reach = (sizes + true_sizes) / 2 - np.abs(boxes_px[:, :2] - truths[:, :2])
-        sides = np.minimum(reach, np.minimum(sizes, true_sizes)).clip(0)
-        shared = sides[:, 0] * sides[:, 1]
-        return tiles, shared / (sizes[:, 0] * sizes[:, 1] + true_sizes[:, 0] * true_sizes[:, 1] - shared)
+        return tiles, overlap(from_centres(boxes_px), from_centres(self.truths[tiles]))
 
 
 def make_scene(

@@ -55,10 +55,11 @@ class Training(NamedTuple):
                 "elsewhere. More --negatives, from where the camera will be, would cut them."
             )
         if held.recall < _POOR_RECALL:
+            first = "Raise --effort first. If it stays low: a" if self.job.settings.effort < 1 else "A"
             lines.append(
-                "That recall is low. A cascade needs an object that looks much the same each time, and this one may "
-                "bend or turn too much: label a rigid part (heads, not whole cats), or train one model for each "
-                "view. Also look for wrong or missing boxes with `cascadec inspect`, and try more --effort."
+                f"That recall is low. {first} cascade needs an object that looks much the same each time, and this one "
+                "may bend or turn too much: label a rigid part (heads, not whole cats), or train one model for each "
+                "view. Also look for wrong or missing boxes with `cascadec inspect`."
             )
         return lines
 

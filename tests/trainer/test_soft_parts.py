@@ -63,9 +63,11 @@ def test_floors_keep_one_window_of_each_object_and_drop_the_rest():
     negatives = np.cumsum(random.integers(-12, 3, (10, 2000)), axis=0).astype(np.int32)
     strong = np.cumsum(random.integers(5, 12, (10, 200)), axis=0)
     positives = np.hstack([strong, negatives[:, :200]]).astype(np.int32)
-    floors = np.array(choose_floors(Evidence(negatives, positives, np.tile(np.arange(200), 2), 0.01), 1000, 50))
+    floors = np.array(
+        choose_floors(Evidence(negatives, positives, np.tile(np.arange(200), 2), 0.01), 1000, [1] * 10 + [50])
+    )
     assert (strong >= floors[:, None]).all() and (negatives[0] < floors[0]).all()
-    assert choose_floors(Evidence(negatives, negatives, np.arange(2000), 0.01), 1e6, 0) == [OPEN] * 10
+    assert choose_floors(Evidence(negatives, negatives, np.arange(2000), 0.01), 1e6, [1] * 10 + [0]) == [OPEN] * 10
 
 
 @pytest.mark.parametrize(

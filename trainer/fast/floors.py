@@ -4,6 +4,7 @@ An object is lost only when all of its windows are, so a floor may drop every wi
 Each floor in turn is set to its best value given the others, for a few sweeps.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ _SWEEPS = 5
 
 
 class Evidence(NamedTuple):
-    """Running sums, shaped (trees, windows)."""
+    """Running sums, shaped (stages, windows)."""
 
     negatives: Ints  # a fair sample of what the pass sees
     positives: Ints
@@ -25,10 +26,10 @@ class Evidence(NamedTuple):
     doubt: float  # how far new objects may lie below these, as a share of their spread
 
 
-def choose_floors(evidence: Evidence, price: float, survivor_cost: float, last: int = OPEN) -> list[int]:
-    """Floors that give the least of: trees run on the mean negative + `price` × the share of objects lost.
+def choose_floors(evidence: Evidence, price: float, costs: Sequence[float], last: int = OPEN) -> list[int]:
+    """Floors that give the least of: what the mean negative costs + `price` × the share of objects lost.
 
-    A negative that passes every floor costs `survivor_cost` trees more. The last floor is at least `last`.
+    `costs` has that of each stage, and then that of getting past them all. The last floor is at least `last`.
     """
     negatives, positives, owners, doubt = evidence
     owners = np.unique(owners, return_inverse=True)[1].astype(np.int32)
@@ -36,7 +37,7 @@ def choose_floors(evidence: Evidence, price: float, survivor_cost: float, last: 
     floors[-1] = last
     # The first sweeps are careful: while later floors are open, early ones seem to save more than they will.
     for caution in [30, 5] + [1] * (_SWEEPS - 2):
-        _sweep(negatives, positives, owners, floors, price * caution, survivor_cost, doubt, last)
+        _sweep(negatives, positives, owners, floors, price * caution, np.cumsum(costs, dtype=np.float64), doubt, last)
     return [int(floor) for floor in floors]
 
 
@@ -47,7 +48,7 @@ def _sweep(
     owners: Ints,
     floors: Ints,
     price: float,
-    survivor_cost: float,
+    spent: Floats,
     doubt: float,
     last: int,
 ) -> None:
@@ -68,7 +69,7 @@ def _sweep(
             while exit < trees and negatives[exit, window] >= floors[exit]:
                 exit += 1
             exits[window] = exit
-            savings[n] = exit - tree if exit < trees else trees - 1 - tree + survivor_cost
+            savings[n] = spent[exit] - spent[tree]
         if len(best) and len(alive):
             sums = negatives[tree][alive]
             floors[tree] = _best_floor(sums, savings / negatives.shape[1], best, price / objects, doubt)

@@ -1,4 +1,4 @@
-"""Training one pass: rounds of mining and boosting, then its floors and its refinement."""
+"""Training one pass: rounds of mining and boosting, then its network or refinement, and its floors."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,18 +10,19 @@ from msgspec.structs import replace
 
 from cascadec.detector.arrays import Ints, Pixels
 from cascadec.detector.cascade import Cascade
-from cascadec.detector.model import Model, Pass, Refinement, Tree
+from cascadec.detector.model import Model, Network, Pass, Refinement, Tree
 
 from ..backgrounds import Variety
 from ..job import Job
 from ..objects import Augmentation
 from ..parallel import generator, tracked
-from .boosting import Booster, row_scorer
+from .boosting import OPEN, Booster, row_scorer
 from .feeds import GateFeed, PatchFeed, Windows, soft_stages
+from .networks import ROUNDS, Lesson, NetworkTrainer
 from .pool import Pool, merged
 from .pruning import pruned
 from .recipes import Plan, Recipe
-from .refining import fit_moves, wanted_moves
+from .refining import Moves, fit_moves, wanted_moves
 from .rows import ROWS
 
 Source = Callable[[int, np.random.Generator], Windows]  # given its turn
@@ -29,7 +30,7 @@ Source = Callable[[int, np.random.Generator], Windows]  # given its turn
 _FULL_STRENGTH = 4  # trees that are not shrunk, as a cascade's first must reject all they can
 _MOST_WINDOWS = 4000  # taken from one sheet
 _MIN_NEGATIVES = 200  # fewer teach nothing
-_NEAR = 0.42  # the overlap with its object from which a refinement should bring a box home
+_NEAR = 0.42  # the overlap with its object from which a move should bring a box home
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,10 @@ class PassTrainer:
             yield
 
     def finished(self) -> Pass:
-        """The pass with its trees, floors and refinement."""
+        """The pass with all its parts."""
         grown = replace(self._blank, stages=soft_stages(self._trees()))
+        if self.plan.network:
+            grown = replace(grown, network=self._network(self.plan.network, grown))
         model = replace(self._model, passes=(*self._model.passes[:-1], grown))
         judged = pruned(self._job, self.plan, self._recipe.training_price, self._changes.held_objects, model)
         return replace(judged, refinement=self._refinement(judged)) if self.plan.refiners else judged
@@ -128,16 +131,28 @@ class PassTrainer:
         found = Pool(rows, windows.starts + score(rows), np.ones(len(rows)), windows.seen)
         return merged([found], sign, centre, quota, task[1]) if len(rows) > quota else found
 
-    def _refinement(self, judged: Pass) -> Refinement | None:
-        job, plan, rng = self._job, self.plan, self._random("refinement")
+    def _moves(self, judged: Pass) -> Moves:
+        job, plan = self._job, self.plan
         feed = GateFeed(self._model, judged.stages, thinned=True) if self._first else PatchFeed(self._model)
-        job.progress.start(f"{plan.name.capitalize()}: learning to place boxes", 2 * plan.trials)
+        job.progress.start(f"{plan.name.capitalize()}: finding boxes to place", 2 * plan.trials)
         work = partial(feed.shots, job.objects, self._changes.objects, _NEAR)
-        shots = list(tracked(work, rng.spawn(2 * plan.trials), job.progress))
+        shots = list(tracked(work, self._random("moves").spawn(2 * plan.trials), job.progress))
+        wanted = np.concatenate([wanted_moves(each.boxes, each.truths) for each in shots])
         rows = self._rows.describe(np.concatenate([each.patches for each in shots]))
+        return Moves(rows, wanted.clip(-plan.limit, plan.limit))
+
+    def _refinement(self, judged: Pass) -> Refinement | None:
+        plan, (rows, wanted) = self.plan, self._moves(judged)
         if not len(rows):
             return None
-        wanted = np.concatenate([wanted_moves(each.boxes, each.truths) for each in shots]).clip(-plan.limit, plan.limit)
-        groups = fit_moves(rows, wanted, plan.refiners, plan.growth, rng)
+        groups = fit_moves(rows, wanted, plan.refiners, plan.growth, self._random("refinement"))
         x, y, size = (tuple(self._rows.tree(tree, judged.window) for tree in group) for group in groups)
         return Refinement(x, y, size, plan.limit)
+
+    def _network(self, lesson: Lesson, grown: Pass) -> Network | None:
+        moves, progress = self._moves(grown), self._job.progress
+        if not len(moves.rows):
+            return None
+        progress.start(f"{self.plan.name.capitalize()}: training the network", ROUNDS)
+        trainer = NetworkTrainer(lesson, grown.window, self.booster, moves, self._random("network"))
+        return Network(trainer.layers(progress), OPEN, self.plan.limit)

@@ -19,7 +19,7 @@ class Pool(NamedTuple):
     seen: int
 
 
-def losses(sums: Ints, sign: int, centre: float) -> Floats:
+def losses(sums: Ints | Floats, sign: int, centre: float) -> Floats:
     """AdaBoost's weights, levelling off for windows on the wrong side of the centre, many of which are hopeless."""
     return np.asarray(1 / (1 + np.exp((sign * (sums - centre) / SCORE_UNIT).clip(-30, 30))))
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from cascadec.detector.arrays import Flags, Ints
 from cascadec.detector.cascade import Cascade
-from cascadec.detector.model import Model, Pass
+from cascadec.detector.model import Model, Network, Pass
 from cascadec.detector.reference import Detector
 from cascadec.detector.scan import KEEP_ALL, Scan
 
@@ -24,6 +24,7 @@ from .floors import Evidence, choose_floors
 from .recipes import Plan
 
 _FOUND = 0.55  # the overlap with its object from which a window counts as finding it
+_WEIGHT_COST = 1.3  # instructions for each weight of a network
 _LAST_WINDOWS = 3  # false windows a frame that pass the last floor, so that users can choose laxer thresholds
 _LAXEST_IN_USE = 0.3  # false positives a frame; objects that are only found beyond this are not worth any cost
 
@@ -75,11 +76,16 @@ def pruned(job: Job, plan: Plan, price: int, change: Augmentation, model: Model,
         least = int(np.quantile(negatives[-1], max(1 - _LAST_WINDOWS / per_frame, 0)))
         # Backgrounds that are too easy say nothing of where objects end.
         least = min(least, int(np.quantile(positives[-1], 0.9)))
-    in_trees = 100 * price / (per_frame * plan.tree_cost), plan.survivor_cost / plan.tree_cost
-    floors = choose_floors(evidence, *in_trees, least)
+    costs = [plan.tree_cost] * len(last.stages) + ([_cost_of(last.network)] if last.network else [])
+    floors = choose_floors(evidence, 100 * price / per_frame, [*costs, plan.survivor_cost], least)
     if not worth:
         floors = _lax_enough(floors, negatives, plan.least_survivors / per_frame)
-    return replace(last, stages=tuple(replace(s, floor=floor) for s, floor in zip(last.stages, floors, strict=True)))
+    stages = tuple(replace(stage, floor=floor) for stage, floor in zip(last.stages, floors, strict=False))
+    return replace(last, stages=stages, network=replace(last.network, floor=floors[-1]) if last.network else None)
+
+
+def _cost_of(network: Network) -> float:
+    return _WEIGHT_COST * sum(len(weights) for layer in network.layers for weights in layer.weights)
 
 
 def _lax_enough(floors: list[int], negatives: Ints, share: float) -> list[int]:

@@ -1,11 +1,13 @@
 """The settings of the presets `fast` and `tiny`. They were chosen on pictures held out of training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cascadec.detector.model import Goals
 
 from ..rendering import Lighting
 from .growing import Growth
+from .networks import Lesson
+from .wiring import Wiring
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Plan:
     carry: int = 0
     refits: int = 0  # sweeps over the scores at the end; they make the whole better and its first trees worse
     refiners: int = 0  # trees for each of x, y and size
-    limit: int = 0  # of the refinement
+    network: Lesson | None = None  # follows the trees, and moves the box in place of refiners
+    limit: int = 0  # of the move
     capacity: int = 200_000  # of each pool
     batch: int = 40_000  # windows of each class that trees are grown on
 
@@ -57,19 +60,21 @@ class Recipe:
 FAST = Recipe(
     plans=(
         Plan(
-            "gate", "pixels", area=144, trees=64, growth=Growth(4, 72, 6, 6000), shrinkage=1.0, rarity=30,
-            minings=(0, 0.1, 0.4), sheets=500, scenes=100, run=2, tree_cost=28, survivor_cost=12_000,
+            "gate", "pixels", area=144, trees=96, growth=Growth(4, 72, 6, 6000), shrinkage=1.0, rarity=30,
+            minings=(0, 0.08, 0.3), sheets=600, scenes=100, run=2, tree_cost=26, survivor_cost=10_000,
             refiners=8, limit=152, batch=80_000, least_survivors=100,
         ),
         Plan(
-            "sieve", "channels", area=256, trees=72, growth=Growth(4, 24, 3, 4000), shrinkage=0.6, rarity=30,
-            minings=(0, 0.3), sheets=500, scenes=300, run=4, tree_cost=40, survivor_cost=24_000,
-            carry=8, refiners=10, limit=96, sheet_size=2, least_survivors=20,
+            "sieve", "channels", area=256, trees=20, growth=Growth(4, 24, 3, 4000), shrinkage=0.6, rarity=30,
+            minings=(0,), sheets=900, scenes=500, run=4, tree_cost=38, survivor_cost=24_000,
+            carry=8, limit=96, sheet_size=2, least_survivors=15, capacity=400_000,
+            network=Lesson(Wiring(4, 8, 16), steps=900, rarity=0.3, placing=0.5, decay=0.3, dropout=0.1),
         ),
         Plan(
-            "verifier", "channels", area=576, trees=720, growth=Growth(3, 24, 3, 3000), shrinkage=0.55, rarity=200,
-            minings=(0, 0.1, 0.3, 0.6), sheets=6500, scenes=900, run=20, tree_cost=32, survivor_cost=0,
-            carry=12, refits=2, batch=70_000, capacity=300_000, sheet_size=2,
+            "verifier", "channels", area=576, trees=100, growth=Growth(3, 24, 3, 3000), shrinkage=0.55, rarity=200,
+            minings=(0, 0.4), sheets=8000, scenes=800, run=10, tree_cost=30, survivor_cost=0,
+            carry=4, limit=200, batch=70_000, capacity=700_000, sheet_size=2,
+            network=Lesson(Wiring(3, 20, 24), steps=1400, rarity=10, placing=0.2, decay=0.25, dropout=0.3),
         ),
     ),
     step=2,
@@ -102,3 +107,13 @@ TINY = Recipe(
     changes=0.65,
     goals=Goals(flash=12_000, ram=4_096),
 )  # fmt: skip
+
+
+def with_pixels_alone(recipe: Recipe) -> Recipe:
+    """Networks read channels, so more trees take their place, and those that another pass follows move its boxes."""
+
+    def changed(plan: Plan) -> Plan:
+        refiners = 10 if plan.survivor_cost else 0
+        return replace(plan, features="pixels", network=None, trees=6 * plan.trees, refiners=refiners)
+
+    return replace(recipe, plans=tuple(changed(plan) if plan.network else plan for plan in recipe.plans))

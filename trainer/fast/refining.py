@@ -1,5 +1,7 @@
 """Learning to move a window's box onto its object."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cascadec.detector.arrays import Floats, Ints, Pixels
@@ -8,6 +10,13 @@ from cascadec.detector.model import Tree
 from .growing import Grower, Growth
 
 _SHRINKAGE = 0.7
+
+
+class Moves(NamedTuple):
+    """Windows near objects, and the x, y and size that would put each on its object."""
+
+    rows: Pixels
+    wanted: Floats
 
 
 def wanted_moves(boxes: Ints, truths: Floats) -> Floats:
