@@ -73,7 +73,7 @@ FAST = Recipe(
         Plan(
             "verifier", "channels", area=576, trees=100, growth=Growth(3, 24, 3, 3000), shrinkage=0.55, rarity=200,
             minings=(0, 0.4), sheets=8000, scenes=800, run=10, tree_cost=30, survivor_cost=0,
-            carry=4, limit=200, batch=70_000, capacity=700_000, sheet_size=2,
+            carry=4, limit=200, batch=70_000, capacity=600_000, sheet_size=2,
             network=Lesson(Wiring(3, 20, 24), steps=1400, rarity=10, placing=0.2, decay=0.25, dropout=0.3),
         ),
     ),
@@ -81,7 +81,7 @@ FAST = Recipe(
     scale_step=1414,
     slack=0.82,
     price=700_000,
-    training_price=850_000,
+    training_price=1_100_000,
     twice=True,
     lighting=Lighting(blur=0.22, sharpen=0.55, gamma=0.55, contrast=0.4, side_light=0.3, noise=5, harsh=0.1),
     changes=1.0,
