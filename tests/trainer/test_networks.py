@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+from cascadec.detector import Progress
+from cascadec.detector.features.channels import description_length
+from cascadec.detector.model import Network
+from cascadec.detector.network import Evaluator, check
+from cascadec.trainer.fast.boosting import Booster
+from cascadec.trainer.fast.descent import FloatNetwork
+from cascadec.trainer.fast.networks import Lesson, NetworkTrainer
+from cascadec.trainer.fast.pool import Pool
+from cascadec.trainer.fast.refining import Moves
+from cascadec.trainer.fast.wiring import Wiring, block_inputs
+
+WINDOW, WIRING = (14, 8), Wiring(3, 8, 12)
+LENGTH = description_length(WINDOW)
+
+
+def some_rows(random, count):
+    return random.integers(60, 200, (count, LENGTH), np.uint8)
+
+
+def stirred_network(random, rows):
+    """Some steps in random directions, so that no bias is zero."""
+    network = FloatNetwork(block_inputs(WINDOW, WIRING.cells), WIRING, rows, random)
+    for _ in range(10):
+        values = network.forward(network.gathered(rows), network.weights())
+        slopes = random.standard_normal((len(rows), 4), np.float32)
+        network.descend(network.gradients(values, network.weights(), slopes), 0.03, 0)
+    return network
+
+
+@pytest.mark.parametrize("cells", [3, 4])
+@pytest.mark.parametrize("window", [(24, 24), (16, 16), (8, 8), (38, 14), (10, 26), (72, 8)])
+def test_blocks_see_every_texture_and_no_byte_twice(window, cells):
+    inputs, shades = block_inputs(window, cells), window[0] * window[1] // 4
+    textures = description_length(window) - 1 - shades
+    assert set(range(textures)) <= set(inputs.flat) and textures < inputs.max() < textures + shades
+    assert all(len(set(block)) == len(block) for block in inputs.tolist())
+
+
+@pytest.mark.parametrize("layer", [1, 2])
+def test_gradients_are_the_slopes_of_the_loss(layer):
+    random = np.random.default_rng(0)
+    rows = some_rows(random, 50)
+    network, slopes = stirred_network(random, rows), random.standard_normal((50, 4), np.float32)
+    gathered, weights = network.gathered(rows), network.weights()
+    gradient = network.gradients(network.forward(gathered, weights), weights, slopes)[layer]
+
+    def loss(step):
+        moved = [matrix + step * gradient if number == layer else matrix for number, matrix in enumerate(weights)]
+        return (network.forward(gathered, moved)[-1] * slopes).sum()
+
+    assert (loss(1e-5) - loss(-1e-5)) / 2e-5 == pytest.approx((gradient**2).sum(), rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_integers_give_what_training_saw(seed):
+    random = np.random.default_rng(seed)
+    rows, units = some_rows(random, 2000), np.array([192, 100, 100, 100])
+    network = stirred_network(random, rows)
+    network.rounded = True
+    saved = Network(network.layers(rows, units), 0, 256)
+    check(saved, LENGTH)
+    expected = network.forward(network.gathered(rows), network.weights())[-1][0] * units
+    expected[:, 1:] = expected[:, 1:].clip(-256, 256)
+    assert (np.abs(Evaluator(saved)(rows) - expected).mean(axis=0) < 0.5 + expected.std(axis=0) / 25).all()
+
+
+def test_it_learns_a_score_and_a_move_that_hold_on_new_rows():
+    random = np.random.default_rng(0)
+    rows, booster = some_rows(random, 31_000), Booster(LENGTH, 31_000, 1)
+    # No one difference tells the classes apart.
+    positive = np.abs(rows[:, 3].astype(int) - rows[:, 40]) < 40
+    wanted = rows[:, [5, 50, 20]].astype(float) - rows[:, [9, 31, 2]]
+    for sign, chosen in ((1, rows[:30_000][positive[:30_000]]), (-1, rows[:30_000][~positive[:30_000]])):
+        booster.pools[sign] = Pool(chosen, np.zeros(len(chosen), np.int32), np.ones(len(chosen)), len(chosen))
+    lesson = Lesson(WIRING, steps=200, rarity=1, placing=0.5, decay=0.3, dropout=0)
+    layers = NetworkTrainer(lesson, WINDOW, booster, Moves(rows[:30_000], wanted[:30_000]), random).layers(Progress())
+    outputs = Evaluator(Network(layers, 0, 256))(rows[30_000:])
+    assert np.mean((outputs[:, 0] > np.median(outputs[:, 0])) == positive[30_000:]) > 0.9
+    assert np.std(outputs[:, 1:] - wanted[30_000:]) < wanted.std() / 3
