@@ -2,8 +2,6 @@
 
 from math import sqrt
 
-from msgspec.structs import replace
-
 from cascadec.detector.model import MAX_SIDE, Grid, Model, Pass, ScanDefaults, Size, Strongest
 
 from .feeds import soft_stages
@@ -28,13 +26,6 @@ def blank_model(recipe: Recipe, window: Size) -> Model:
         goals=recipe.goals,
         passes=passes,
     )
-
-
-def with_second_look(passes: tuple[Pass, ...]) -> tuple[Pass, ...]:
-    """The last pass again, mirrored. Only the second moves the box, so that both see the same pixels."""
-    last = passes[-1]
-    first = replace(last, network=replace(last.network, limit=0) if last.network else None)
-    return (*passes[:-1], first, replace(last, mirrored="x", carry=16))
 
 
 def _blank_pass(plan: Plan, window: Size) -> Pass:

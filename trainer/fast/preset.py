@@ -14,9 +14,9 @@ from ..job import Job, Preset, Trained
 from ..objects import Augmentation
 from ..rendering import Lighting
 from ..settings import Settings
-from .layout import blank_model, with_second_look
+from .layout import blank_model
 from .passes import Changes, PassTrainer
-from .pruning import pruned, tightened
+from .pruning import tightened
 from .recipes import FAST, TINY, Recipe
 from .sizing import fitted
 
@@ -58,10 +58,6 @@ class SoftCascade:
             done = (*done, trainer.finished())
             job.checkpoint.save(State(len(done), done, {}))
         model, plans = replace(model, passes=done), recipe.plans[: len(done)]
-        if recipe.twice and job.settings.mirror and len(done) == len(recipe.plans):
-            model, plans = replace(model, passes=with_second_look(done)), (*plans, plans[-1])
-            again = pruned(job, plans[-1], recipe.training_price, changes.held_objects, model)
-            model = replace(model, passes=(*model.passes[:-1], again))
         return Trained(tightened(job, plans, recipe.price, changes.held_objects, model), ending)
 
 

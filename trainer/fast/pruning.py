@@ -27,6 +27,7 @@ _FOUND = 0.55  # the overlap with its object from which a window counts as findi
 _WEIGHT_COST = 1.3  # instructions for each weight of a network
 _LAST_WINDOWS = 3  # false windows a frame that pass the last floor, so that users can choose laxer thresholds
 _LAXEST_IN_USE = 0.3  # false positives a frame; objects that are only found beyond this are not worth any cost
+_DOUBT = 1150  # in a network's scores, from there to about one false positive in 1,000 frames
 
 Worth = Callable[[Scene], Flags]  # which of a scene's objects count
 
@@ -43,7 +44,17 @@ def tightened(job: Job, plans: Sequence[Plan], price: int, change: Augmentation,
     for plan, each in zip(plans, model.passes, strict=True):
         so_far = replace(model, passes=(*passes, each))
         passes = (*passes, pruned(job, plan, price, change, so_far, lambda scene: scene_scores(detector, scene) > bar))
-    return replace(model, passes=passes)
+    model = replace(model, passes=passes)
+    return with_doubt(model, int(bar)) if job.settings.mirror and bar > KEEP_ALL else model
+
+
+def with_doubt(model: Model, laxest: int) -> Model:
+    """A last network looks again, mirrored, at the windows near the thresholds that users choose from."""
+    *earlier, last = model.passes
+    if not last.network:
+        return model
+    doubting = replace(last.network, doubt=(laxest, laxest + _DOUBT))
+    return replace(model, passes=(*earlier, replace(last, network=doubting)))
 
 
 def pruned(job: Job, plan: Plan, price: int, change: Augmentation, model: Model, worth: Worth | None = None) -> Pass:

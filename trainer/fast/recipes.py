@@ -50,7 +50,6 @@ class Recipe:
     slack: float  # the share of the grid's steps, in place and in size, by which the gate's positives are off
     price: int  # instructions a frame that are worth spending to find one more object in a hundred
     training_price: int  # the same while later passes learn from what gets through
-    twice: bool  # whether the last pass judges each box again, mirrored
     lighting: Lighting  # resampling smooths a copy, so it is sharpened more than it is blurred
     changes: float  # scales the objects' augmentation, as a small model cannot learn every look
     goals: Goals
@@ -80,9 +79,8 @@ FAST = Recipe(
     step=2,
     scale_step=1414,
     slack=0.82,
-    price=700_000,
-    training_price=1_100_000,
-    twice=True,
+    price=450_000,
+    training_price=1_000_000,
     lighting=Lighting(blur=0.22, sharpen=0.55, gamma=0.55, contrast=0.4, side_light=0.3, noise=5, harsh=0.1),
     changes=1.0,
     goals=Goals(flash=60_000, ram=32_000),
@@ -102,7 +100,6 @@ TINY = Recipe(
     slack=1.0,
     price=2_000_000,
     training_price=2_000_000,
-    twice=False,
     lighting=Lighting(blur=0.18, sharpen=0.55, gamma=0.35, contrast=0.3, side_light=0.25, noise=3, harsh=0.05),
     changes=0.65,
     goals=Goals(flash=12_000, ram=4_096),

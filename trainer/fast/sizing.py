@@ -14,8 +14,9 @@ from ..backgrounds import SHEET_PIXELS
 from ..job import FlashEstimate, Job
 from .feeds import soft_stages
 from .growing import Shape
-from .layout import blank_model, with_second_look
+from .layout import blank_model
 from .networks import Lesson
+from .pruning import with_doubt
 from .recipes import TINY, Plan, Recipe, with_pixels_alone
 from .rows import ROWS
 from .wiring import Wiring, block_inputs
@@ -98,7 +99,7 @@ def _most_flash(recipe: Recipe, window: Size, flash: FlashEstimate) -> int:
     """The size of a stand-in whose numbers span all that training can give."""
     model = blank_model(recipe, window)
     passes = tuple(_stand_in(plan, blank) for plan, blank in zip(recipe.plans, model.passes, strict=True))
-    return flash(replace(model, passes=with_second_look(passes) if recipe.twice else passes))
+    return flash(with_doubt(replace(model, passes=passes), 0))
 
 
 def _stand_in(plan: Plan, blank: Pass) -> Pass:
