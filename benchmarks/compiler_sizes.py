@@ -85,8 +85,7 @@ def some_plan(seed, chip):
         passes.append(some_pass(random, each, window, 12, kept=0.8, carry=8))
         if each == "channels" and seed % 3:
             passes[-1] = with_network(random, passes[-1], ((2, 12, 4),), pick(0, 96, 96), kept=0.9)
-    if len(passes) > 1 and pick(True, False):
-        passes.append(replace(passes[-1], mirrored="x"))
+            passes[-1] = replace(passes[-1], network=replace(passes[-1].network, doubt=pick(None, (-99, 99))))
     grouped = pick(Neighbors(3), Overlapping(0), Strongest(30)) if kind != "pixels" else Strongest(30)
     grid = Grid(pick(32, 64), 2, pick(0, 1), pick(True, False))
     if kind in ("haar-opencv", "lbp"):  # as imported
@@ -208,7 +207,7 @@ def _names(samples):
 _TYPICAL = {
     **{"library": 200, "scan": 1500, "frames": 250, "rows": 300, "both inputs": 100, "thinning": 250},
     **{"opencv scan": 1500, "colour": 150, "colour scan": 150, "packed kernels": 450, "any ratio": 60, "patches": 250},
-    **{"later pass": 120, "flip": 30, "refinement": 80, "packed cutter": 550, "cutter": 250, "cutter row": 45},
+    **{"later pass": 120, "second look": 130, "refinement": 80, "packed cutter": 550, "cutter": 250, "cutter row": 45},
     **{"loop": 40, "stack": 240, "stack for scan": 150, "stack for patches": 150, "stack for colour": 30},
     **{"stack for printed code": 10, "stack for gate": 60},
 }

@@ -53,7 +53,7 @@ def _model_rows(model: "ModelSummary") -> list[tuple[str, str]]:
         learners = f"{counted(sum(each.stages), 'learner')} ({each.learner}) in {counted(len(each.stages), 'stage')}"
         refined = f", and {each.refinement} that refine the box" if each.refinement else ""
         network = f", then a network of {counted(each.network, 'weight')}" if each.network else ""
-        window = f"{each.window[0]}x{each.window[1]} window{', mirrored' if each.mirrored else ''}"
+        window = f"{each.window[0]}x{each.window[1]} window"
         rows.append((f"pass {number}", f"{window}, {each.features}: {learners}{refined}{network}"))
         if max(each.stages) > 1:
             rows.append(("", f"learners a stage: {listed(list(map(str, each.stages)), 24, ' ')}"))

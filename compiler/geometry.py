@@ -70,14 +70,10 @@ def move_ranges(source: Pass) -> list[Range]:
     limit = Range(-source.limit, source.limit)
     if not source.refinement:
         return [limit] * 3
-    moves = [
+    return [
         Range(*(limit.clamp(sum(extreme(learner.scores) for learner in group)) for extreme in (min, max)))
         for group in source.groups[-3:]
     ]
-    if source.mirrored != "no":
-        axis = "xy".index(source.mirrored)
-        moves[axis] = Range(-moves[axis].high, -moves[axis].low)
-    return moves
 
 
 def _refined(extents: list[Extent], source: Pass) -> list[Extent]:

@@ -1,7 +1,5 @@
 """All that follows from a model and the options before any budget is spent."""
 
-from itertools import pairwise
-
 from ..detector.errors import InputError
 from ..detector.model import Model, Size
 from ..detector.one_window import framing_pass
@@ -11,7 +9,7 @@ from .integers import Range
 from .merging import merge_code
 from .merging.kind import Hits
 from .options import Options
-from .passes import PassCode, Room, analyse_sums, later_passes
+from .passes import PassCode, Room, analyse_sums
 from .targets import TARGETS
 
 
@@ -35,7 +33,7 @@ class Job:
         self.thinned_sums = self.sums[0].accepted.plus(Range(-1, 0))
         widths, heights = ([each.size[axis] for each in self.levels] for axis in (0, 1))
         self.room = Room(self.target, (max(widths), max(heights)) if scans else None, frugal)
-        self.later = later_passes(self.model, self.sums, self.room)
+        self.later = [PassCode(n, each, self.sums[n], self.room) for n, each in enumerate(self.model.passes[1:], 1)]
         self.later_runs = {code: code.runs() for code in self.later}
         hits = Hits(self.search, options.frame, self.levels, self.sums[-1].accepted, self.target)
         self.merge = merge_code(hits) if scans else None
@@ -57,16 +55,6 @@ class Job:
         """It holds any sum, also less any floor."""
         low, high = Range.of(end for sums in self.sums for end in sums.anywhere)
         return "int" if Range(low - high - 1, high - low + 1).fits(16) else "int32_t"
-
-    @property
-    def flipped(self) -> list[int]:
-        """The passes whose patch is the one before it, mirrored."""
-        return [
-            number
-            for number, (before, now) in enumerate(pairwise(self.model.passes[1:]), 2)
-            if (before.window, before.margin, before.mirrored, before.limit) == (now.window, now.margin, "no", 0)
-            and now.mirrored != "no"
-        ]
 
     @property
     def first_cutter(self) -> Size:

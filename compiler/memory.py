@@ -53,7 +53,6 @@ class Memory:
         self._unit = 4 if job.target.words else 1
         window = job.model.passes[0].window
         self._overshoot = OVERSHOOT if unrolled else 0
-        self.band_slack = self._overshoot * window[1]
         self.thinning = job.thinned_sums.stored if job.model.grid.thinned and job.levels else None
         self.side_type = Range(0, max((side for each in job.levels for side in each.size), default=0)).stored
         self.repeats = max((each.level.ratio * job.model.grid.border // 32 for each in job.levels), default=0) + 2
@@ -142,7 +141,7 @@ class Memory:
             width *= PIXEL_FORMATS[self._job.options.pixel_format].bytes
         needs = Counter({"uint8_t": sum(rows * round_up(width >> octave, unit) for octave, rows in enumerate(kept))})
         alive = self._job.model.passes[0].window[1]
-        needs["uint8_t"] += sum(each.size[0] * alive + each.size[1] + self.band_slack for each in levels)
+        needs["uint8_t"] += sum(round_up(each.size[0], self._overshoot + 1) * alive + each.size[1] for each in levels)
         needs["uint8_t"] += self._gate.overread if self._gate else 0
         if self.thinning:
             needs[self.thinning] += sum(each.columns + 1 for each in levels)

@@ -21,8 +21,13 @@ _ORDER = (0, 2, 1, 3)  # in which four bytes become inputs
 class NetworkCode(NamedTuple):
     plan: Table
     words: Table
-    room: int  # bytes of scratch
-    widest: int  # the most steps of eight inputs in a block
+    inputs_at: int  # in the pass's scratch, after every layer's units
+    steps: tuple[int, ...]  # of eight inputs, in a block of each layer
+    small: bool  # whether no unit's weighted sum needs more than 20 bits
+
+    def room(self, description: int) -> int:
+        """The bytes that it needs before a description of that length, which only the first layer has to spare."""
+        return self.inputs_at + max(16 * self.steps[0], 16 * max(self.steps) - description)
 
 
 class _Four(NamedTuple):
@@ -35,31 +40,29 @@ class _Four(NamedTuple):
 def network_code(name: str, network: Network, target: Target) -> NetworkCode:
     plan: list[int] = []
     words: list[int] = []
-    sites, widest = [], 0
+    all_steps, units_at = [], 0
     places = list(range(max(map(max, network.layers[0].inputs)) + 1))
     for layer in network.layers:
         blocks = [_fours([places[n] for n in inputs]) for inputs in layer.inputs]
         steps, each = -(-max(map(len, blocks)) // 2), len(layer.weights) // len(blocks)
         padded = round_up(each, 4)
-        plan += [len(blocks), steps, padded, layer.shift, 0]
-        sites.append(len(plan) - 1)
+        plan += [len(blocks), steps, padded, layer.shift, units_at]
         for number, fours in enumerate(blocks):
             fours += [_Four(0, [-1] * 4)] * (2 * steps - len(fours))
             plan += [four.start for four in fours]
             words += _block_words(layer, range(number * each, (number + 1) * each), fours, _signs_top(target))
         places = [block * padded + unit for block in range(len(blocks)) for unit in range(each)]
-        widest = max(widest, steps)
-    # Layers leave their units after the inputs, one after another.
-    room = 16 * widest
-    for site in sites:
-        plan[site], room = room, room + plan[site - 4] * plan[site - 2]
+        all_steps.append(steps)
+        units_at += len(blocks) * padded
+    heaviest = max(sum(map(abs, row)) for layer in network.layers for row in layer.weights)
     if max(4 * len(words), 2 * len(plan) + 2) > target.max_object or max(plan) >= 2**15:
         raise CheckError(f"the network of {name.replace('pass', 'pass ')} is too large for {target.name}")
     return NetworkCode(
         Table(f"{name}_plan", {"numbers": [[*plan, 0]]}, "int16_t"),
         Table(f"{name}_weights", {"words": [words]}, "uint32_t"),
-        room,
-        widest,
+        units_at,
+        tuple(all_steps),
+        255 * heaviest < 2**19,
     )
 
 
@@ -67,7 +70,9 @@ def definitions(networks: Sequence[NetworkCode], target: Target) -> list[str]:
     """The macros that tell runtime_c/network.h of a library's networks."""
     if not networks:
         return []
-    return [f"WIDEST_LAYER {max(each.widest for each in networks)}", *["TOP_WEIGHTS_ARE_SIGNED"] * _signs_top(target)]
+    small = all(each.small for each in networks)
+    widest = max(steps for each in networks for steps in each.steps)
+    return [f"WIDEST_LAYER {widest}", *["SUMS_ARE_SMALL"] * small, *["TOP_WEIGHTS_ARE_SIGNED"] * _signs_top(target)]
 
 
 def _signs_top(target: Target) -> bool:

@@ -6,6 +6,7 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from ..detector.errors import CheckError
+from ..detector.features.channels import description_length
 from ..detector.model import Feature, Learner, Model, Pass, Size, Stage
 from . import network
 from .features import feature_code
@@ -46,6 +47,7 @@ class Sums(NamedTuple):
     floors: tuple[int, ...]  # moved into the range of the sums, to the same effect
     anywhere: Range
     accepted: Range
+    doubt: Range | None  # those of the sums after a network that get a second look, if any can
 
 
 def score_range(learners: Sequence[Learner]) -> Range:
@@ -62,7 +64,7 @@ def analyse_sums(model: Model) -> list[Sums]:
     now = Range(0, 0)
     for source in model.passes:
         anywhere = now = Range(*(end * source.carry >> 4 for end in now))
-        floors = []
+        floors, doubt = [], None
         for number, stage in enumerate(source.stages):
             now = now if source.soft or not number else Range(0, 0)
             anywhere = anywhere.join(_partial_sums(now, stage.learners))
@@ -72,45 +74,31 @@ def analyse_sums(model: Model) -> list[Sums]:
             anywhere = anywhere.join(now)
         if source.network:
             now = now.plus(network.score_range(source.network))
+            low, beyond = source.network.doubt or (0, 0)
+            if max(low, now.low) <= min(beyond - 1, now.high):  # the mean of two scores is in the range of one
+                doubt = Range(max(low, now.low), min(beyond - 1, now.high))
             floors.append(min(max(source.network.floor, now.low), now.high + 1))
             anywhere, now = anywhere.join(now), Range(floors[-1], max(now.high, floors[-1]))
             anywhere = anywhere.join(now)
-        found.append(Sums(tuple(floors), anywhere, now))
+        found.append(Sums(tuple(floors), anywhere, now, doubt))
     return found
 
 
 class PassCode:
-    """A pass, with the code of its kinds. It uses the features and tables of a `twin`, if it has one."""
+    """A pass, with the code of its kinds."""
 
-    def __init__(self, number: int, source: Pass, sums: Sums, room: Room, twin: "PassCode | None" = None) -> None:
+    def __init__(self, number: int, source: Pass, sums: Sums, room: Room) -> None:
         self.number, self.name, self.source, self.target = number, f"pass{number}", source, room.target
-        self.floors, self._beyond, self.twin = sums.floors, sums.anywhere.high + 1, twin
+        self.floors, self.doubt, self._beyond = sums.floors, sums.doubt, sums.anywhere.high + 1
+        self.network = network.network_code(self.name, source.network, room.target) if source.network else None
         largest = source.window if number else room.largest or source.window
-        self.network = self._network_code(twin)
-        needed = self.network.room if self.network else 0
+        needed = self.network.room(description_length(source.window)) if self.network else 0
         site = Site(self.name, source.window, _features_of(source), room.target, largest, room.frugal, needed)
-        self.features: FeatureCode = twin.features if twin else feature_code(source.features, site)
+        self.features: FeatureCode = feature_code(source.features, site)
         self.learners = learner_code(source.stages[0].learners[0], self.features)
-        self._tabled: dict[tuple[Learner, ...], Packed] = twin._tabled if twin else {}
-
-    def _network_code(self, twin: "PassCode | None") -> network.NetworkCode | None:
-        if twin:
-            return twin.network if self.source.network else None
-        return network.network_code(self.name, self.source.network, self.target) if self.source.network else None
-
-    def covers(self, other: Pass) -> bool:
-        """Whether it can be the twin of another pass, as it is of a mirrored repeat."""
-        alike = (self.source.features, self.source.window) == (other.features, other.window)
-        if other.network:
-            alike &= bool(self.source.network and self.source.network.layers == other.network.layers)
-        return alike and set(_features_of(other)) <= set(self.features.site.features)
 
     def _packed(self, name: str, groups: Iterable[Sequence[Learner]]) -> Packed:
-        learners = tuple(learner for group in groups for learner in group)
-        for known, packed in self._tabled.items():
-            if known[: len(learners)] == learners and packed.table.bytes(self.target) <= self.target.max_object:
-                return packed
-        return self._tabled.setdefault(learners, self.learners.packed(name, learners))
+        return self.learners.packed(name, [learner for group in groups for learner in group])
 
     @cached_property
     def moves(self) -> Run | None:
@@ -161,11 +149,3 @@ class PassCode:
 
 def _features_of(source: Pass) -> tuple[Feature, ...]:
     return tuple(feature for group in source.groups for learner in group for feature in learner.features)
-
-
-def later_passes(model: Model, sums: Sequence[Sums], room: Room) -> list[PassCode]:
-    found: list[PassCode] = []
-    for number, source in enumerate(model.passes[1:], 1):
-        twin = next((earlier for earlier in found if earlier.covers(source)), None)
-        found.append(PassCode(number, source, sums[number], room, twin))
-    return found

@@ -61,7 +61,7 @@ class Plan:
         """Each under the first pass that reads it. Those of one name are the same."""
         owners: dict[str, tuple[Table, PassCode]] = {}
         for code, loops in self.loops.items():
-            own = [] if code.twin else [*code.features.tables, *(code.network[:2] if code.network else ())]
+            own = (*code.features.tables, *((code.network.plan, code.network.words) if code.network else ()))
             for table in (*own, *(table for run in loops for table in (run.packed.table, run.stages))):
                 owners.setdefault(table.name, (table, code))
         return {code: [table for table, owner in owners.values() if owner is code] for code in self.codes}

@@ -32,7 +32,7 @@ def code_parts(plan: "Plan") -> Parts:
             "any ratio": plan.stretches_any,
             "patches": bool(job.later),
             "later pass": len(job.later),
-            "flip": len(job.flipped),
+            "second look": sum(bool(code.doubt) for code in job.later),
             "refinement": sum(bool(plan.moves(code)) for code in plan.codes),
             "packed cutter" if packed else "cutter": len(job.cutters),
             "cutter row": packed * sum(min(height, 32) // 4 for _, height in job.cutters),
@@ -51,7 +51,7 @@ def code_parts(plan: "Plan") -> Parts:
     parts[f"gate: {first}"] = plan.gate.code_bytes if plan.gate else 0
     for code, loops in plan.loops.items():
         kind = _kind(code.source.features)
-        parts[f"code: {kind}"] += 0 if code.twin else code.features.code_bytes + code.learners.code_bytes
+        parts[f"code: {kind}"] += code.features.code_bytes + code.learners.code_bytes
         parts[f"loops: {kind}"] += sum(run.packed.code_bytes for run in loops)
     return +parts
 

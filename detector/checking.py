@@ -15,8 +15,8 @@ def check_model(model: Model) -> None:
         raise InputError("scan.min_size is above scan.max_size")
     if 2 * model.grid.border >= min(first.window):
         raise InputError("grid.border is half of the first window or more")
-    if first.carry or first.mirrored != "no" or first.network:
-        raise InputError("passes[0]: only a later pass can carry a sum or be mirrored, or have a network")
+    if first.carry or first.network:
+        raise InputError("passes[0]: only a later pass can carry a sum or have a network")
     if model.grid.opencv:
         _check_opencv_scan(model, model.grid.opencv)
     for number, each in enumerate(model.passes):

@@ -117,7 +117,6 @@ class Pass(Part, frozen=True):
     soft: bool  # whether a stage goes on from the sum of the one before, or starts from zero
     margin: Annotated[int, Meta(ge=0)] = 0  # window pixels on each side of the box
     carry: Annotated[int, Meta(ge=0, le=16)] = 0  # 16ths of the last pass's sum that the first stage starts from
-    mirrored: Literal["no", "x", "y"] = "no"  # the axis along which a later pass's window is reversed
     refinement: Refinement | None = None
     network: Network | None = None  # follows the stages of a later pass of channels, in place of a refinement
 

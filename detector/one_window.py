@@ -60,10 +60,7 @@ class WindowScorer:
             passes.append((int(exits[0]), int(sums[0])))
             if exits[0] < len(source.floors):
                 return Verdict(REJECTED, passes)
-            moves = cascade.moves(reader, xs, ys)
-            if source.mirrored != "no":
-                moves[:, "xy".index(source.mirrored)] *= -1
-            box = moved(box, moves)
+            box = moved(box, cascade.moves(reader, xs, ys))
         return Verdict(int(sums[0]) - window_zero(self.model), passes)
 
 

@@ -45,9 +45,7 @@ class Pyramid:
         patches = np.empty((len(boxes), *later.window[::-1]), np.uint8)
         source, (per_x, per_y) = self.octave(octave), map(reciprocal, later.box)
         _cut(source, octave, boxes, per_x, per_y, np.empty(source.shape[1], np.uint8), patches)
-        if later.mirrored == "no":
-            return patches
-        return np.flip(patches, 2 if later.mirrored == "x" else 1).copy()
+        return patches
 
 
 def reciprocal(side: int) -> int:

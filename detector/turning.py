@@ -1,14 +1,10 @@
 """Turning a model for a sensor that is mounted turned or mirrored, so that no pixel has to move."""
 
-from typing import Literal
-
 from msgspec.structs import replace
 
 from . import features, network
 from .model import MAX_SIDE, Learner, Model, Pass
 from .turn import Turn
-
-_SWAPPED_AXIS: dict[str, Literal["no", "x", "y"]] = {"no": "no", "x": "y", "y": "x"}
 
 
 def turned_model(model: Model, turn: Turn) -> Model:
@@ -47,7 +43,6 @@ def _turned_pass(original: Pass, turn: Turn) -> Pass:
         original,
         window=turn.size(original.window),
         stages=tuple(replace(stage, learners=turned(stage.learners)) for stage in original.stages),
-        mirrored=_SWAPPED_AXIS[original.mirrored] if turn.swap else original.mirrored,
         refinement=refinement,
         network=network.turned(original.network, turn) if original.network else None,
     )

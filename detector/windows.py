@@ -52,8 +52,6 @@ class Scanner:
                 visits.append(Visit(found.places, visit.columns, outcome))
                 kept = np.flatnonzero(outcome.exits == len(later.floors))
                 moves = cascade.moves(reader, xs[kept], ys[kept])
-                if later.mirrored != "no":
-                    moves[:, "xy".index(later.mirrored)] *= -1
                 found = Candidates(found.places[kept], moved(found.boxes[kept], moves), outcome.sums[kept])
         return found
 

@@ -49,25 +49,28 @@ static const uint32_t *run_block(const uint32_t *words, const uint8_t *inputs, i
 }
 
 /* For each layer, `plan` has its blocks, their steps, their units, its shift and where in `room` it leaves its units, and
- * then for each block where each four of its inputs start. A zero ends it. `room` starts at a word, with the inputs. */
-static NOT_INLINED void run_network(const int16_t *plan, const uint32_t *words, const uint8_t *bytes, uint8_t *room, int32_t *outputs)
+ * then for each block where each four of its inputs start. A zero ends it. A block's inputs are put at `start`, a word's. */
+static NOT_INLINED void run_network(const int16_t *plan, const uint32_t *words, const uint8_t *bytes, uint8_t *room,
+                                    uint8_t *start, int32_t *outputs)
 {
+    int32_t values[4];
     do {
         const int16_t *const layer = plan;
         uint8_t *units = room + READ_INT16(layer[4]);
         plan += 5;
         for (int block = READ_INT16(layer[0]); block > 0; block--) {
             const int16_t *const end = plan + 2 * READ_INT16(layer[1]);
-            uint8_t *inputs = room;
+            uint8_t *inputs = start;
             uint32_t total = 0;
             do {
                 total = widen_four(&inputs, bytes + READ_INT16(*plan++), total);
                 total = widen_four(&inputs, bytes + READ_INT16(*plan++), total);
             } while (plan != end);
-            words = run_block(words, room, (int32_t)total, units, layer, outputs);
+            words = run_block(words, start, (int32_t)total, units, layer, values);
             units += READ_INT16(layer[2]);
         }
         bytes = room + READ_INT16(layer[4]);
     } while (READ_INT16(plan[0]));
+    outputs[0] = values[0], outputs[1] = values[1], outputs[2] = values[2], outputs[3] = values[3];
 }
 #endif /* CASCADEC_NETWORK_H */

@@ -15,7 +15,11 @@
 #endif
 
 #if HAS_WORDS && (defined(__SSE2__) || defined(__ARM_FEATURE_SIMD32) || defined(__ARM_FEATURE_MVE))
-#define MOST_STEPS 32
+#ifdef SUMS_ARE_SMALL
+#define MOST_STEPS 128
+#else
+#define MOST_STEPS 32 /* as the top unit's sum has 20 bits */
+#endif
 #define TOP_EXCESS 0
 #define INPUT_PLACE(n) (n)
 

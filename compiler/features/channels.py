@@ -23,7 +23,7 @@ class Features(pixels.Features):
         copies = sum(not view["in_place"] for view in views)
         self.scratch = (
             Array("description", "uint8_t", len(views) * self._length + OVERREAD * bool(site.room)),
-            Array("blocks", "uint16_t", max(2 * (width // 2 - 1) * (height // 2 - 1) + 2, site.room // 2)),
+            Array("blocks", "uint16_t", max(2 * (width // 2 - 1) * (height // 2 - 1) + 2, -(-site.room // 2))),
             *[Array("turned", "uint8_t", width * height)] * bool(copies),
         )
         self.tables = (Table("logarithms_of", {"texture": [TEXTURE.tolist()], "shade": [SHADE.tolist()]}),)

@@ -31,7 +31,7 @@ class Site(NamedTuple):
     target: Target
     largest: Size  # of its levels
     frugal: bool  # whether RAM is so short that speed should give way
-    room: int = 0  # bytes that the pass's network needs for its work
+    room: int = 0  # bytes that the pass's network needs at the start of the scratch, before the description
 
     def offset(self, x: int, y: int) -> int:
         """Levels are kept by columns, so that offsets are the same for any width. So are patches."""

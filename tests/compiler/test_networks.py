@@ -49,7 +49,9 @@ def test_c_equals_python(seed, target, way, rotate):
     detector, reference = CompiledDetector(library, [*STRICT, "-O1", *WAYS[way]]), Detector(model, scan)
     picture = random_picture(seed, FRAME)
     trace = reference.trace(picture)
-    assert {8, 9} <= set(trace[trace[:, 1] == 3, 4])  # the last network both rejects and accepts
+    assert {8, 9} <= set(trace[trace[:, 1] == 2, 4])  # the last network both rejects and accepts
+    sure = replace(model.passes[2], network=replace(model.passes[2].network, doubt=None))
+    assert not np.array_equal(Detector(replace(model, passes=(*model.passes[:2], sure)), scan).trace(picture), trace)
     for rows in (0, 1):
         assert np.array_equal(detector.trace(picture, Call(rows=rows, garbage=rows)), trace)
         assert detector.result(picture, Call(rows=rows, garbage=2)) == reference.result(picture)
@@ -57,11 +59,6 @@ def test_c_equals_python(seed, target, way, rotate):
     windows = [random_picture(number, scorer.size) for number in range(150)]
     scores = [scorer(window).score for window in windows]
     assert list(map(detector.score_window, windows)) == scores and set(scores) - {REJECTED}
-
-
-def test_a_mirrored_repeat_shares_its_weights():
-    source = generate(network_model(), Options(name="f")).files["f.c"]
-    assert source.count("run_network(pass2_plan") == 2 and "pass3_weights" not in source
 
 
 @pytest.mark.parametrize("way", WAYS)

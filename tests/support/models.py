@@ -122,12 +122,14 @@ def small_model(seed=0):
 
 
 def network_model(seed=0, shapes=((3, 21, 5), (1, 15, 7))):
-    """A gate, a sieve whose network moves the box, and a verifier with a network that is run again mirrored."""
+    """A gate, a sieve whose network moves the box, and a verifier with a network that has its doubts."""
     random = np.random.default_rng(seed)
     gate = random_pass(random, (12, 12), 4, limit=64, kept=0.2)
     sieve = with_network(random, channel_pass(random, (12, 10), kept=0.7, carry=8), ((2, 9, 3),) * (seed % 3), kept=0.7)
     verifier = with_network(random, channel_pass(random, (20, 20), kept=0.8, carry=4), shapes, 200 * (seed % 2), 0.7)
-    return model_of(gate, sieve, verifier, replace(verifier, mirrored="x"), grid=Grid(64, 2, 1, thinned=True))
+    doubt = verifier.network.floor - 20, verifier.network.floor + 60
+    verifier = replace(verifier, network=replace(verifier.network, doubt=doubt))
+    return model_of(gate, sieve, verifier, grid=Grid(64, 2, 1, thinned=True))
 
 
 def random_model(seed):
@@ -154,10 +156,7 @@ def random_model(seed):
 
     passes = [any_pass(4, 16, kept=pick(0.02, 0.3))]
     for _ in range(pick(0, 1, 1, 2)):
-        passes.append(any_pass(6, 26, kept=0.6, carry=pick(0, 5, 16), mirrored=pick("no", "no", "x", "y")))
-    if len(passes) > 1 and pick(True, False):
-        stages = tuple(replace(stage, floor=stage.floor - pick(0, 9)) for stage in passes[-1].stages)
-        passes.append(replace(passes[-1], stages=stages[: pick(3, 99)], mirrored=pick("x", "y"), carry=pick(0, 16)))
+        passes.append(any_pass(6, 26, kept=0.6, carry=pick(0, 5, 16)))
     border = int(random.integers((min(passes[0].window) + 1) // 2))
     grid = Grid(pick(16, 27, 32, 64, 77, 150), pick(1, 2, 2, 3, 4), border, pick(True, False))
     merge = Strongest(pick(0, 30, 60, 100), pick("area", "side"))

@@ -18,7 +18,6 @@ from .sheets import sheet
 SHOWN = 16
 _TRIALS = 24
 _TILE = 144
-_MIRRORED_AXES = {"no": (), "x": (3,), "y": (2,)}
 _PAPER, _RAISES, _LOWERS, _EITHER = np.array([(236, 236, 236), (215, 48, 39), (33, 102, 200), (20, 140, 70)])
 
 
@@ -28,8 +27,7 @@ def draw_features(model: Model) -> Image.Image:
     for number, each in enumerate(model.passes, 1):
         firsts = [learner.features[0] for stage in each.stages for learner in stage.learners][:SHOWN]
         zoom = max(_TILE // max(each.window), 1)
-        probed = np.flip(responses(each, firsts), _MIRRORED_AXES[each.mirrored])
-        tiles = [(_coloured(changes, zoom), f"learner {n}") for n, changes in enumerate(probed, 1)]
+        tiles = [(_coloured(changes, zoom), f"learner {n}") for n, changes in enumerate(responses(each, firsts), 1)]
         sections.append((f"Pass {number}: {each.features}, {each.window[0]}x{each.window[1]}", tiles))
     key = (
         "A brighter pixel raises the feature where it is red and lowers it where blue. Where green, either may happen."

@@ -19,7 +19,6 @@ class PassSummary:
     window: Size
     stages: list[int]  # the number of weak learners in each
     refinement: int  # weak learners that move and resize the box
-    mirrored: bool
     network: int  # the weights of the network that ends the pass, if one does
 
 
@@ -65,7 +64,6 @@ def summarise_model(model: Model) -> ModelSummary:
             each.window,
             [len(stage.learners) for stage in each.stages],
             sum(map(len, each.groups[len(each.stages) :])),
-            each.mirrored != "no",
             sum(len(unit) for layer in each.network.layers for unit in layer.weights) if each.network else 0,
         )
         for each in model.passes
