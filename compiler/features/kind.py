@@ -105,6 +105,10 @@ class FeatureCode(ABC):
     def printed_bytes(self, feature: Feature) -> int:
         return self.value_bytes
 
+    def shared_bytes(self, feature: Feature, earlier: Sequence[Feature]) -> int:
+        """Those of its printed bytes that are saved where the way to it has passed these features."""
+        return 0
+
     def above(self, feature: Feature, threshold: int) -> str:
         """C for whether a printed feature is above a threshold that lies within its range."""
         return f"{self.printed(feature)} > {literal(threshold)}"

@@ -8,7 +8,6 @@ from .kind import FeatureCode, Gate, Site
 from .pixel_gate import pixel_gate
 
 _SHORT_REACH = 32
-_MOST_POINTERS = 4  # a fifth would leave a Cortex-M0 too few registers
 
 
 class Features(FeatureCode):
@@ -22,8 +21,8 @@ class Features(FeatureCode):
         super().__init__(site)
         if site.target.roomy:  # where branches are guessed, they gain little on tables
             self.most_printed_bytes = 8000
-        spread = site.target.short_offsets and self.source == "window"
-        starts = range(_SHORT_REACH, site.window[0] * site.window[1], _SHORT_REACH)[: (_MOST_POINTERS - 1) * spread]
+        spare = site.target.window_pointers - 1 if self.source == "window" else 0
+        starts = range(_SHORT_REACH, site.window[0] * site.window[1], _SHORT_REACH)[:spare]
         self._pointers = [self.source, *(f"from{start}" for start in starts)]
         self.before_printed = "".join(f"const uint8_t *from{start} = window + {start};\n" for start in starts)
         self.afresh += "".join(f" AFRESH(from{start});" for start in starts)
@@ -36,19 +35,27 @@ class Features(FeatureCode):
         return f"({self.source}[{fields[0]}] - {self.source}[{fields[1]}])"
 
     def above(self, feature: Feature, threshold: int) -> str:
-        a, b = map(self._byte, self.fields(feature))
+        a, b = ("{}[{}]".format(*self._place(offset)) for offset in self.fields(feature))
         return f"{a} - {b} > {threshold}" if self.site.target.words else f"EXCEEDS({a}, {b}, {threshold})"
 
-    def _byte(self, offset: int) -> str:
+    def _place(self, offset: int) -> tuple[str, int]:
+        """The nearest pointer, and the offset from it."""
         pointer = min(offset // _SHORT_REACH, len(self._pointers) - 1)
-        return f"{self._pointers[pointer]}[{offset - pointer * _SHORT_REACH}]"
+        return self._pointers[pointer], offset - pointer * _SHORT_REACH
 
     def value_range(self, feature: Feature) -> Range:
         half = len(feature) // 2
         return Range(0, 0) if feature[:half] == feature[half:] else Range(-255, 255)
 
     def printed_bytes(self, feature: Feature) -> int:
-        return 2 + sum(2 if offset < 32 else 4 for offset in self.fields(feature))
+        return 2 + sum(map(self._load_bytes, self.fields(feature)))
+
+    def shared_bytes(self, feature: Feature, earlier: Sequence[Feature]) -> int:
+        loaded = {offset for each in earlier for offset in self.fields(each)}
+        return sum(self._load_bytes(offset) for offset in self.fields(feature) if offset in loaded)
+
+    def _load_bytes(self, offset: int) -> int:
+        return 2 if self._place(offset)[1] < _SHORT_REACH else 4
 
     def gate(self, source: Pass, floors: Sequence[int], grid: Grid) -> Gate | None:
         if self.source != "window" or grid.opencv or not source.soft:

@@ -114,12 +114,13 @@ class Learners(LearnerCode):
         score = read("scores", "node", root << depth)
         return Packed(table, "\n".join(lines), score, size, "root", str(root), "\n".join(declarations))
 
-    def _branches(self, node: Fork | int, leaf: Callable[[int], str]) -> Printed:
+    def _branches(self, node: Fork | int, leaf: Callable[[int], str], earlier: tuple[Feature, ...] = ()) -> Printed:
         if isinstance(node, int):
             return Printed(leaf(node), 0)
-        above, below = self._branches(node.above, leaf), self._branches(node.below, leaf)
+        above, below = (self._branches(side, leaf, (*earlier, node.feature)) for side in (node.above, node.below))
         test = f"if ({self.features.above(node.feature, node.threshold)})"
         size = above.code_bytes + below.code_bytes + self.features.printed_bytes(node.feature) + 5
+        size -= self.features.shared_bytes(node.feature, earlier)
         if isinstance(node.above, int) and isinstance(node.below, int):
             return Printed(f"{test} {{ {above.statements} }} else {{ {below.statements} }}", size)
         return Printed(
