@@ -53,7 +53,7 @@ static const uint32_t *run_block(const uint32_t *words, const uint8_t *inputs, i
 static NOT_INLINED void run_network(const int16_t *plan, const uint32_t *words, const uint8_t *bytes, uint8_t *room,
                                     uint8_t *start, int32_t *outputs)
 {
-    int32_t values[4];
+    int32_t values[4] = {0, 0, 0, 0};
     do {
         const int16_t *const layer = plan;
         uint8_t *units = room + READ_INT16(layer[4]);

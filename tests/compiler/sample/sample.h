@@ -21,10 +21,10 @@
  *
  * Pixels: 8-bit grey. Rows may start at any address.
  * Tuned for Arm Cortex-M4. Estimated bytes there, with the stack but without the frame and the result:
- *     flash 7160
- *     RAM for sample_detect 4016
- *     RAM for sample_rows 5552
- *     RAM for sample_score_window 1024
+ *     flash 7281
+ *     RAM for sample_detect 3931
+ *     RAM for sample_rows 5467
+ *     RAM for sample_score_window 1019
  *
  * All state is in the workspace or stream that you pass, so calls with different ones may run at the same time.
  */
@@ -39,7 +39,7 @@
 extern "C" {
 #endif
 
-#define SAMPLE_MODEL_ID "660dea5abba96a87" /* a hash of the model */
+#define SAMPLE_MODEL_ID "d42bef83c7bee3d6" /* a hash of the model */
 #define SAMPLE_MAX_WIDTH 96
 #define SAMPLE_MAX_HEIGHT 96
 #define SAMPLE_BYTES_PER_PIXEL 1
@@ -129,14 +129,14 @@ typedef struct {
 typedef struct {
     sample_private_scan scan;
     sample_private_level levels[6];
-    uint8_t all_uint8_t[2590];
+    uint8_t all_uint8_t[2510];
 } sample_workspace;
 
 typedef struct {
     const void *open;
     sample_private_scan scan;
     sample_private_level levels[6];
-    uint8_t all_uint8_t[4126];
+    uint8_t all_uint8_t[4046];
 } sample_stream;
 
 typedef struct {
