@@ -171,6 +171,9 @@ def main() -> None:
     make_inputs(data, Path())
     if any("imported" in case.name for case in chosen):
         subprocess.run([*CASCADEC, "import", cascade, "--out", IMPORTED], check=True, stdout=subprocess.DEVNULL)
+    for model in (*shipped_models(), IMPORTED):  # a run that fills numba's cache may be too long to be repeated
+        if any(model in (case.command or ()) for case in chosen):
+            subprocess.run([*CASCADEC, "detect", model, "frame.jpg"], check=True, stdout=subprocess.DEVNULL)
     print("| case | command, s | its CPU, s | its peak, MB | function, s | its CPU, s |\n" + "| --- " * 6 + "|")
     failed = False
     for case in chosen:
