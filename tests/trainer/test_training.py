@@ -11,6 +11,10 @@ from cascadec.compiler import estimate_flash
 from cascadec.detector import CheckError, Detector, InputError, Progress, load_model
 from cascadec.trainer import Mark, Settings, train
 from cascadec.trainer.evaluation import match
+from cascadec.trainer.fast.preset import SoftCascade
+from cascadec.trainer.fast.recipes import FAST
+from cascadec.trainer.rendering import Lighting
+from cascadec.trainer.training import PRESETS
 from support.shapes import photo, write_set
 
 QUICK = Settings(effort=0.02)
@@ -101,18 +105,25 @@ def test_a_checkpoint_of_other_work_is_not_used(tmp_path, change):
         train(folder, out=out, settings=settings, progress=Log("Gate, round 1"))
 
 
-def test_blank_negatives_run_out_and_it_says_so(rings, tmp_path):
+def test_blank_negatives_run_out_and_it_says_so(rings, tmp_path, monkeypatch):
+    # The preset's noise would make up endless negatives.
+    monkeypatch.setitem(PRESETS, "fast", SoftCascade(dataclasses.replace(FAST, lighting=Lighting(sharpen=0))))
     Image.fromarray(np.full((100, 100), 128, np.uint8)).save(tmp_path / "blank.png")
     training = train(rings, tmp_path, settings=QUICK)
     assert "negatives ran out" in training.ending and "backgrounds that it trained on" in training.lines()[2]
     assert judged(training.model).found > 0
 
 
-def test_boxes_with_nothing_in_common_get_advice(tmp_path):
-    folder = write_set(tmp_path, 30)
+@pytest.fixture(scope="module")
+def empty_boxes(tmp_path_factory):
+    folder = write_set(tmp_path_factory.mktemp("empty"), 30)
     for seed in range(30):
         Image.fromarray(photo(seed, count=0)[0]).save(folder / f"{seed}.png")
-    assert "bend or turn" in train(folder, settings=dataclasses.replace(QUICK, preset="tiny")).lines()[-1]
+    return folder
+
+
+def test_boxes_with_nothing_in_common_get_advice(empty_boxes):
+    assert "bend or turn" in train(empty_boxes, settings=dataclasses.replace(QUICK, preset="tiny")).lines()[-1]
 
 
 def test_max_flash_is_met_or_refused(rings):
@@ -158,3 +169,14 @@ def test_labels_are_not_written_over(rings, given):
 def test_features_pixels_is_heeded(rings):
     model = train(rings, settings=dataclasses.replace(QUICK, features="pixels")).model
     assert len(model.passes) > 1 and {each.features for each in model.passes} == {"pixels"}
+
+
+def test_max_flash_shrinks_the_networks_before_it_gives_up_passes(rings):
+    model = train(rings, settings=dataclasses.replace(QUICK, max_flash=26_000), flash=estimate_flash).model
+    assert model.passes[-1].network and 20_000 < estimate_flash(model) <= 26_000
+
+
+@pytest.mark.parametrize("mirror", [True, False])
+def test_doubtful_windows_are_judged_mirrored_unless_the_object_has_a_handedness(empty_boxes, mirror):
+    model = train(empty_boxes, settings=dataclasses.replace(QUICK, mirror=mirror)).model
+    assert bool(model.passes[-1].network.doubt) == mirror
