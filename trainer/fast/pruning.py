@@ -45,7 +45,7 @@ def tightened(job: Job, plans: Sequence[Plan], price: int, change: Augmentation,
         so_far = replace(model, passes=(*passes, each))
         passes = (*passes, pruned(job, plan, price, change, so_far, lambda scene: scene_scores(detector, scene) > bar))
     model = replace(model, passes=passes)
-    return with_doubt(model, int(bar)) if job.settings.mirror and bar > KEEP_ALL else model
+    return with_doubt(model, int(false[: allowed + 1].min())) if job.settings.mirror and len(false) else model
 
 
 def with_doubt(model: Model, laxest: int) -> Model:
