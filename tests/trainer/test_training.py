@@ -114,16 +114,11 @@ def test_blank_negatives_run_out_and_it_says_so(rings, tmp_path, monkeypatch):
     assert judged(training.model).found > 0
 
 
-@pytest.fixture(scope="module")
-def empty_boxes(tmp_path_factory):
-    folder = write_set(tmp_path_factory.mktemp("empty"), 30)
+def test_boxes_with_nothing_in_common_get_advice(tmp_path):
+    folder = write_set(tmp_path, 30)
     for seed in range(30):
         Image.fromarray(photo(seed, count=0)[0]).save(folder / f"{seed}.png")
-    return folder
-
-
-def test_boxes_with_nothing_in_common_get_advice(empty_boxes):
-    assert "bend or turn" in train(empty_boxes, settings=dataclasses.replace(QUICK, preset="tiny")).lines()[-1]
+    assert "bend or turn" in train(folder, settings=dataclasses.replace(QUICK, preset="tiny")).lines()[-1]
 
 
 def test_max_flash_is_met_or_refused(rings):
@@ -177,6 +172,8 @@ def test_max_flash_shrinks_the_networks_before_it_gives_up_passes(rings):
 
 
 @pytest.mark.parametrize("mirror", [True, False])
-def test_doubtful_windows_are_judged_mirrored_unless_the_object_has_a_handedness(empty_boxes, mirror):
-    model = train(empty_boxes, settings=dataclasses.replace(QUICK, mirror=mirror)).model
+def test_doubtful_windows_are_judged_mirrored_unless_the_object_has_a_handedness(rings, tmp_path, mirror):
+    for seed in range(200, 210):
+        Image.fromarray(photo(seed, count=1)[0]).save(tmp_path / f"{seed}.png")  # sure to give false positives
+    model = train(rings, tmp_path, settings=dataclasses.replace(QUICK, mirror=mirror)).model
     assert bool(model.passes[-1].network.doubt) == mirror
