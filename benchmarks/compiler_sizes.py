@@ -47,7 +47,7 @@ WEIGHED = ("host", "cortex-m0", "cortex-m3", "cortex-m4", "cortex-m55", "rv32", 
 HOST = Chip((Gcc(Program(("gcc",), "gcc"), ("-O2", "-fno-pic"), ("-nostdlib", "-static", "memory.c")),), ())
 BUILDS = 48
 REAL_WEIGHT = 8  # of a real model in the fit, against a random one
-CODE_MARGIN, STACK_MARGIN = 1.02, 1.08
+CODE_MARGIN, STACK_MARGIN = 1.02, 1.04
 CACHE = Path(__file__).parents[1] / "build" / "compiler_sizes.json"
 FIRST_KINDS = ["pixels"] * 8 + ["haar", "haar-opencv", "lbp", "covariance"]
 
@@ -122,7 +122,13 @@ def real_plans(chip):
         jobs += [(model, Options(chip, scan=Scan(min_size=24), input="frame")) for model in imported]
     for model, options in jobs:
         with suppress(CheckError):
-            yield choose_plan(model, options)
+            plan = choose_plan(model, options)
+            yield plan
+            # New weights move the choice, so the plans on either side of it have to hold too.
+            stages, printed = model.passes[0].stages, plan.speedups.printed
+            if model.passes[0].features == "pixels":
+                for count in {printed // 2, min(printed * 5 // 4 + 2, len(stages))} - {printed}:
+                    yield Plan(plan.job, plan.speedups._replace(printed=count), 2**31)
 
 
 def observed(plan, known, run):
@@ -146,7 +152,7 @@ def deepest_stack(firmware, plan):
         return cost_of(firmware, firmware.run([window_job(library, window, Call())])).stack
     side = library.search.min_size * (4 if plan.job.target.name == "mcs51" else 6) // 4
     pictures = [random_picture(0, (side, side))]
-    if model.label != "thing" and plan.job.later:
+    if model.label != "thing" and model.passes[0].features == "pixels":
         canvas = smallest_canvas(library.search, library.options.frame)
         pictures.append(canvas.zoomed(find_object(model, canvas, 0, 0).best))
     return measure(firmware, pictures, Call(rows=int(not library.options.takes_frames))).stack
@@ -223,8 +229,12 @@ def main():
     parts = sorted({part for weights in known.values() for part in weights})
 
     def weight(chip, part):
-        """The stack of a chip that is not run is taken as half as much again as RISC-V's; other gaps are unused."""
+        """The stack of a chip that is not run is taken as half as much again as RISC-V's, and code that no
+        sample had as the heaviest of its sort."""
         other = 1.5 * known.get("rv32", {}).get(part, 0) if part.startswith("stack") else 0
+        if ":" in part and not other:
+            sort = part.partition(":")[0] + ":"
+            other = max((each for name, each in known[chip].items() if name.startswith(sort)), default=0)
         return (
             np.ceil(known[chip].get(part, other) * 1000) / 1000
             if ":" in part

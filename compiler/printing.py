@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .passes import PassCode, Sums, score_range
 
-_CHECKED_LEAVES = 10  # in so many stages each leaf has its own check of the floor: quicker, and an eighth larger
+CHECKED_LEAVES = 10  # in so many stages each leaf has its own check of the floor: quicker, and an eighth larger
 
 
 class PrintedStage(NamedTuple):
@@ -42,7 +42,7 @@ def printed_stages(code: PassCode, sums: Sums, hasty: bool) -> Iterator[PrintedS
         goes_on = code.source.soft or number == 0
         change = (sums.floors[number - 1] if goes_on and number else 0) - floor
         check = f"if (sum < 0) REJECT_AT({number}, {floor})"
-        in_leaves = len(stage.learners) == 1 and number < _CHECKED_LEAVES and min(stage.learners[0].scores) + change < 0
+        in_leaves = len(stage.learners) == 1 and number < CHECKED_LEAVES and min(stage.learners[0].scores) + change < 0
         lines, size = [f"/* stage {number} */", code.features.afresh, *["sum = 0;"] * (not goes_on)], 0
         for learner in stage.learners:
             leaves = _Leaves(change, check if in_leaves else "")

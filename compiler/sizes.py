@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from . import network
 from .part_weights import CHIPS, WEIGHTS
+from .printing import CHECKED_LEAVES
 from .targets import Target
 
 if TYPE_CHECKING:
@@ -46,8 +47,12 @@ def code_parts(plan: "Plan") -> Parts:
         parts[f"code: {job.model.merge.__struct_config__.tag}"] = job.merge.code_bytes
     first = _kind(job.model.passes[0].features)
     stand_ins = plan.gate.stages if plan.gate and not plan.gate.stands_alone else 0
-    beside = " after a gate" if plan.gate and plan.gate.stands_alone else ""  # which leaves it fewer registers
-    parts[f"printed: {first}{beside}"] = sum(stage.code_bytes for stage in plan.printed[stand_ins:])
+    for number, stage in enumerate(plan.printed[stand_ins:]):
+        if plan.gate and plan.gate.stands_alone:  # which leaves it fewer registers
+            parts[f"printed: {first} after a gate"] += stage.code_bytes
+        else:
+            deep = plan.first.features.self_contained and number >= CHECKED_LEAVES
+            parts[f"printed: {first}{' deep' * deep}"] += stage.code_bytes
     parts[f"gate: {first}"] = plan.gate.code_bytes if plan.gate else 0
     for code, loops in plan.loops.items():
         kind = _kind(code.source.features)
