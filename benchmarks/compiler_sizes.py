@@ -19,6 +19,7 @@ from scipy.optimize import linprog
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from chips import options_for
+from chips_frames import tuning_frames
 
 from cascadec.compiler import Options, part_weights
 from cascadec.compiler.budgets import choose_plan
@@ -32,7 +33,7 @@ from cascadec.compiler.generating import library_of
 from cascadec.compiler.job import Job
 from cascadec.compiler.plan import Plan, Speedups
 from cascadec.compiler.sizes import code_parts, stack_parts
-from cascadec.compiler.specimens import find_object, find_window, smallest_canvas
+from cascadec.compiler.specimens import find_window
 from cascadec.compiler.targets import TARGETS
 from cascadec.detector import KEEP_ALL, CheckError, Scan, load_model, shipped_models
 from cascadec.detector.features.channels import description_length
@@ -145,16 +146,15 @@ def observed(plan, known, run):
 
 
 def deepest_stack(firmware, plan):
-    """On noise, or where that gets nowhere, on the object that the self-test would hold."""
+    """On noise, and for a real model on photographs, as its noise gets no further than the first stages."""
     library, model = firmware.library, firmware.library.search.model
     if not plan.job.levels:
         window = find_window(WindowScorer(model), None, 0).best
         return cost_of(firmware, firmware.run([window_job(library, window, Call())])).stack
     side = library.search.min_size * (4 if plan.job.target.name == "mcs51" else 6) // 4
     pictures = [random_picture(0, (side, side))]
-    if model.label != "thing" and model.passes[0].features == "pixels":
-        canvas = smallest_canvas(library.search, library.options.frame)
-        pictures.append(canvas.zoomed(find_object(model, canvas, 0, 0).best))
+    if model.label != "thing" and model.passes[0].features == "pixels" and plan.job.target.name != "mcs51":
+        pictures += tuning_frames(library.options.frame, 16)
     return measure(firmware, pictures, Call(rows=int(not library.options.takes_frames))).stack
 
 
