@@ -48,7 +48,7 @@ WEIGHED = ("host", "cortex-m0", "cortex-m3", "cortex-m4", "cortex-m55", "rv32", 
 HOST = Chip((Gcc(Program(("gcc",), "gcc"), ("-O2", "-fno-pic"), ("-nostdlib", "-static", "memory.c")),), ())
 BUILDS = 48
 REAL_WEIGHT = 8  # of a real model in the fit, against a random one
-CODE_MARGIN, STACK_MARGIN = 1.02, 1.04
+CODE_MARGIN, STACK_MARGIN = 1.02, 1.025
 CACHE = Path(__file__).parents[1] / "build" / "compiler_sizes.json"
 FIRST_KINDS = ["pixels"] * 8 + ["haar", "haar-opencv", "lbp", "covariance"]
 
