@@ -79,7 +79,7 @@ def test_the_command_gives_the_same_file_on_one_thread(rings, trained, tmp_path)
     assert all(part in done.stdout for part in ("ended because", "Recall", "instructions", "cascadec compile m.json"))
 
 
-@pytest.mark.parametrize("stop", ["Gate, round 3", "Sieve, round 1"])
+@pytest.mark.parametrize("stop", ["Gate, round 3", "Sieve, round 1", "Verifier: training"])
 def test_an_interrupted_training_goes_on_to_the_same_file(rings, trained, tmp_path, stop):
     out, log = tmp_path / "m.json", Log()
     with pytest.raises(KeyboardInterrupt):
