@@ -55,7 +55,7 @@ def test_a_climb_gets_through_each_shipped_model(name):
     found = find_object(model, canvas, 0, 0)
     trace = Detector(model, Scan(min_size=48)).trace(canvas.zoomed(found.best))
     assert found.accepted
-    assert [len(model.passes) - 1, len(model.passes[-1].stages)] in trace[:, [1, 4]].tolist()
+    assert [len(model.passes) - 1, len(model.passes[-1].floors)] in trace[:, [1, 4]].tolist()
 
 
 def test_coverage_counts_stages_exits_and_scores():
