@@ -76,5 +76,6 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Pillow warns of sizes that are within our limits, and of damaged metadata that we do not use.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    gc.set_threshold(200_000)  # numba makes many objects as it loads, and next to no garbage
     atexit.register(gc.freeze)  # a last collection of numba's objects would take a third of a short command's time
     app(prog_name="cascadec")
