@@ -10,6 +10,7 @@ static void stretch(uint8_t *out, int spacing, const uint8_t *row, unsigned at, 
 {
 #if defined(__ARM_FEATURE_MVE)
     const uint16x8_t lanes = vidupq_n_u16(0, 1), to = vmulq_n_u16(lanes, (uint16_t)spacing), from = vmulq_n_u16(lanes, (uint16_t)pitch);
+    __asm__ volatile("" : : : "memory"); /* GCC 12 does not know that a gather reads the whole row */
     for (; count > 8; count -= 8, out += 8 * spacing, at += 8 * pitch) {
         const uint16x8_t places = vaddq_n_u16(from, (uint16_t)(at & 255)), left = vshrq_n_u16(places, 8);
         const uint16x8_t a = vldrbq_gather_offset_u16(row + (at >> 8), left), b = vldrbq_gather_offset_u16(row + (at >> 8) + 1, left);

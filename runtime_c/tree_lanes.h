@@ -44,15 +44,16 @@ LANE_HELPER void read_windows(const int16_t *list, walk_lanes *starts, walk_lane
 
 LANE_HELPER int16_t *keep_windows(int16_t *list, walk_lanes starts, walk_lanes sums, int count)
 {
-    /* A product adds up the bytes before each one, which gives each window its place. */
-    union { uint32_t words[2]; uint8_t bytes[8]; } places;
+    /* A product adds up the bytes before each one, which gives each window its place. Those bytes are stored and loaded
+     * in assembly, as GCC 12 takes the intrinsics to touch only four of the eight, and moves the others past them. */
     const walk_lanes out = sums | vddupq_n_u16((uint32_t)count - 1, 1);
-    uint32_t total;
-    vstrbq_u16(places.bytes, ~out >> 15);
-    places.words[0] *= 0x02020202u;
-    places.words[1] = total = (places.words[1] + (places.words[0] >> 25)) * 0x02020202u;
-    __asm__("vptt.s16 ge, %q0, zr\n\tvstrht.16 %q1, [%3, %q5, uxtw #1]\n\tvstrht.16 %q2, [%4, %q5, uxtw #1]"
-            : : "w"(out), "w"(starts), "w"(sums), "r"((uintptr_t)list - 4), "r"((uintptr_t)list - 2), "w"(vldrbq_u16(places.bytes))
+    walk_lanes places = ~out >> 15;
+    uint32_t bytes[2], total;
+    __asm__("vstrb.16 %q1, [%2]" : "=m"(bytes) : "w"(places), "l"(bytes));
+    bytes[0] *= 0x02020202u;
+    bytes[1] = total = (bytes[1] + (bytes[0] >> 25)) * 0x02020202u;
+    __asm__ volatile("vldrb.u16 %q0, [%6]\n\tvptt.s16 ge, %q1, zr\n\tvstrht.16 %q2, [%4, %q0, uxtw #1]\n\tvstrht.16 %q3, [%5, %q0, uxtw #1]"
+            : "=&w"(places) : "w"(out), "w"(starts), "w"(sums), "r"((uintptr_t)list - 4), "r"((uintptr_t)list - 2), "l"(bytes), "m"(bytes)
 #if defined(__clang__)
             : "memory", "vpr");
 #else

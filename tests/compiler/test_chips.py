@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from cascadec.compiler import Options, generate
 from cascadec.compiler.checks import verify
 from cascadec.compiler.chips import CHIPS, Call, Firmware, measure, profile
-from cascadec.compiler.chips.jobs import SELF_TEST_JOB, window_job
+from cascadec.compiler.chips.jobs import SELF_TEST_JOB, picture_job, window_job
 from cascadec.compiler.specimens import find_window
 from cascadec.compiler.targets import TARGETS
 from cascadec.detector import KEEP_ALL, CheckError, Detector, InputError, Scan, features, learners
@@ -166,6 +166,15 @@ def test_verify_says_when_the_simulator_is_too_slow_for_the_self_test(monkeypatc
     monkeypatch.setattr("cascadec.compiler.checks.on_chip._SECONDS", 0)
     verified = verify(tiny_library("avr").search.model, [PICTURE], Options("cortex-m0", FRAME))
     assert "self-test    NOT run" in str(verified)
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("level", ["-O2", "-O3", "-Os"])
+def test_helium_takes_every_window_of_face_as_the_reference_does(level):
+    """Its lists are closed in assembly, which must hold wherever the compiler moves what is around it."""
+    library, picture = generate("face", Options("cortex-m55")), random_picture(0, (200, 60))
+    (answer,) = Firmware(library, traced=True, flags=[level]).run([picture_job(library, picture, Call())])
+    assert np.array_equal(answer.trace, Detector("face").trace(picture))
 
 
 @pytest.mark.tools
