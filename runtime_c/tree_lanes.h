@@ -52,11 +52,13 @@ LANE_HELPER int16_t *keep_windows(int16_t *list, walk_lanes starts, walk_lanes s
     __asm__("vstrb.16 %q1, [%2]" : "=m"(bytes) : "w"(places), "l"(bytes));
     bytes[0] *= 0x02020202u;
     bytes[1] = total = (bytes[1] + (bytes[0] >> 25)) * 0x02020202u;
+#if defined(__clang__) /* whose assembly cannot name the register of predicates */
+    places = vldrbq_u16((const uint8_t *)bytes);
+    vstrhq_scatter_shifted_offset_p_u16((uint16_t *)list, places - 2, starts, vcmpgeq_n_s16((int16x8_t)out, 0));
+    vstrhq_scatter_shifted_offset_p_u16((uint16_t *)list, places - 1, sums, vcmpgeq_n_s16((int16x8_t)out, 0));
+#else
     __asm__ volatile("vldrb.u16 %q0, [%6]\n\tvptt.s16 ge, %q1, zr\n\tvstrht.16 %q2, [%4, %q0, uxtw #1]\n\tvstrht.16 %q3, [%5, %q0, uxtw #1]"
             : "=&w"(places) : "w"(out), "w"(starts), "w"(sums), "r"((uintptr_t)list - 4), "r"((uintptr_t)list - 2), "l"(bytes), "m"(bytes)
-#if defined(__clang__)
-            : "memory", "vpr");
-#else
             : "memory", "p0");
 #endif
     return list + (total >> 24);

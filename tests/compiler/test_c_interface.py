@@ -54,6 +54,7 @@ ARM = ["arm-none-eabi-gcc", "-mthumb"]
         ("cortex-m0", [*CLANG, "-mcpu=cortex_m0", "-O1"]),
         ("cortex-m4", [*CLANG, "-mcpu=cortex_m4", "-O1"]),
         ("cortex-m55", [*CLANG, "-mcpu=cortex_m55", "-O1"]),
+        ("cortex-m55", [*ZIG, "-target", "thumb-freestanding-eabihf", "-mcpu=cortex_m55+mve", "-O1"]),
         ("host", [*ZIG, "-target", "aarch64-freestanding", "-O1"]),
         ("generic", [*ZIG, "-target", "powerpc-freestanding", "-O1"]),
         pytest.param("cortex-m0", [*ARM, "-mcpu=cortex-m0", "-O0"], marks=pytest.mark.tools),
