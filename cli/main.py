@@ -4,6 +4,7 @@ import atexit
 import functools
 import gc
 import io
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -76,6 +77,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Pillow warns of sizes that are within our limits, and of damaged metadata that we do not use.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its own would only spin beside ours
     gc.set_threshold(200_000)  # numba makes many objects as it loads, and next to no garbage
     atexit.register(gc.freeze)  # a last collection of numba's objects would take a third of a short command's time
     app(prog_name="cascadec")

@@ -32,7 +32,7 @@ class Cascade:
     """A pass, packed for the kernels."""
 
     def __init__(self, source: Pass) -> None:
-        self.source = source
+        self.source, self.depth = source, len(source.floors)  # the exit of a window that is accepted
         every = [learner for group in source.groups for learner in group]
         self._table = learners.KINDS[type(every[0])].table(every)
         self._features = feature_rows([feature for learner in every for feature in learner.features])
@@ -47,8 +47,7 @@ class Cascade:
         """Judge the windows whose top left corners are at `xs`, `ys`, each from its sum in `starts`."""
         outcome = Outcome(np.empty(len(xs), np.int32), starts.astype(np.int32))
         _run(reader, self._table, self._bounds, self._floors, self.source.soft, xs, ys, *outcome)
-        if self._network:
-            left = np.flatnonzero(outcome.exits == len(self._floors))
+        if self._network and len(left := (outcome.exits == len(self._floors)).nonzero()[0]):
             outcome.sums[left] = _weighed(self._network, reader, xs[left], ys[left], outcome.sums[left])
             outcome.exits[left] += outcome.sums[left] >= self._network.floor
         return outcome
@@ -75,7 +74,7 @@ class Cascade:
 
     def moves(self, reader: Reader, xs: Ints, ys: Ints) -> Ints:
         """The clamped x, y and size of each window's move; zeros if the pass makes none."""
-        if self._network:
+        if self._network and len(xs):
             return self._network(descriptions(reader, xs, ys))[:, 1:].copy()
         moves = np.zeros((len(xs), 3), np.int32)
         if refinement := self.source.refinement:
@@ -87,8 +86,7 @@ def _weighed(network: Evaluator, reader: Any, xs: Ints, ys: Ints, starts: Ints) 
     """The sums after the network, and after its second look at the windows that it doubts."""
     scores = network(descriptions(reader, xs, ys))[:, 0]
     sums = starts + scores
-    if network.doubt:
-        again = np.flatnonzero((sums >= network.doubt[0]) & (sums < network.doubt[1]))
+    if network.doubt and len(again := ((sums >= network.doubt[0]) & (sums < network.doubt[1])).nonzero()[0]):
         sums[again] += (network(descriptions(mirrored(reader), xs[again], ys[again]))[:, 0] - scores[again]) >> 1
     return sums
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from .arrays import Ints, Pixels
 from .errors import InputError
-from .jit import kernel
-from .model import Layer, Network
+from .jit import inlined, kernel
+from .model import MAX_UNITS, Layer, Network
 from .turn import Turn
 
 OUTPUTS = 4  # the score, then the x, y and size of the move
@@ -30,7 +30,7 @@ class Evaluator:
     def __init__(self, network: Network) -> None:
         self.floor, self.doubt = network.floor, network.doubt
         self._limits = np.array([MOST_SCORE] + [network.limit] * (OUTPUTS - 1), np.int32)
-        self._layers = [
+        self._layers = tuple(
             _Packed(
                 np.array(layer.inputs, np.uint32),
                 np.array(layer.weights, np.int16),
@@ -39,14 +39,11 @@ class Evaluator:
                 layer.shift,
             )
             for layer in network.layers
-        ]
+        )
 
     def __call__(self, descriptions: Pixels) -> Ints:
         """The clamped outputs for each description."""
-        values = descriptions
-        for layer in self._layers[:-1]:
-            values = _units(values, *layer).clip(0, 255).astype(np.uint8)
-        return np.asarray(_units(values, *self._layers[-1]).clip(-self._limits, self._limits))
+        return _outputs(descriptions, self._layers, self._limits)
 
 
 def check(network: Network, length: int) -> None:
@@ -80,18 +77,34 @@ def turned(network: Network, turn: Turn) -> Network:
 
 
 @kernel
-def _units(
-    values: Pixels, inputs: NDArray[np.uint32], weights: NDArray[np.int16], biases: Ints, gains: Ints, shift: int
-) -> Ints:
-    units = np.empty((len(values), len(weights)), np.int32)
-    gathered, each = np.empty(inputs.shape[1], np.int16), len(weights) // len(inputs)
-    for row in range(len(values)):
-        for block in range(len(inputs)):
-            for n in range(len(gathered)):
-                gathered[n] = values[row, inputs[block, n]]
-            for unit in range(block * each, (block + 1) * each):
-                total = np.int32(0)
-                for n in range(len(gathered)):
-                    total = np.int32(total + np.int32(gathered[n]) * np.int32(weights[unit, n]))
-                units[row, unit] = ((total + biases[unit]) * gains[unit]) >> shift
-    return units
+def _outputs(descriptions: Pixels, layers: tuple[_Packed, ...], limits: Ints) -> Ints:
+    outputs = np.empty((len(descriptions), OUTPUTS), np.int32)
+    gathered, units, clamped = (
+        np.empty(MAX_UNITS, np.int16),
+        np.empty(MAX_UNITS, np.int32),
+        np.empty(MAX_UNITS, np.uint8),
+    )
+    for row in range(len(descriptions)):
+        values = descriptions[row]
+        for layer in layers:
+            _weigh(values, layer, gathered, units)
+            values = clamped
+            for unit in range(len(layer.weights)):
+                values[unit] = min(max(units[unit], 0), 255)
+        for unit in range(OUTPUTS):
+            outputs[row, unit] = min(max(units[unit], -limits[unit]), limits[unit])
+    return outputs
+
+
+@inlined
+def _weigh(values: Pixels, layer: _Packed, gathered: NDArray[np.int16], units: Ints) -> None:
+    inputs, weights, biases, gains, shift = layer
+    count, each = inputs.shape[1], len(weights) // len(inputs)
+    for block in range(len(inputs)):
+        for n in range(count):
+            gathered[n] = values[inputs[block, n]]
+        for unit in range(block * each, (block + 1) * each):
+            total = np.int32(0)
+            for n in range(count):
+                total = np.int32(total + np.int32(gathered[n]) * np.int32(weights[unit, n]))
+            units[unit] = ((total + biases[unit]) * gains[unit]) >> shift

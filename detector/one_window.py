@@ -58,7 +58,7 @@ class WindowScorer:
             reader, xs, ys = cascade.patch_reader(patch)
             exits, sums = cascade.run(reader, xs, ys, carried(sums, source.carry))
             passes.append((int(exits[0]), int(sums[0])))
-            if exits[0] < len(source.floors):
+            if exits[0] < cascade.depth:
                 return Verdict(REJECTED, passes)
             box = moved(box, cascade.moves(reader, xs, ys))
         return Verdict(int(sums[0]) - window_zero(self.model), passes)

@@ -50,7 +50,7 @@ class Scanner:
                 reader, xs, ys = cascade.patch_reader(pyramid.patches(octave, found.boxes, later))
                 outcome = cascade.run(reader, xs, ys, carried(found.sums, later.carry))
                 visits.append(Visit(found.places, visit.columns, outcome))
-                kept = np.flatnonzero(outcome.exits == len(later.floors))
+                kept = np.flatnonzero(outcome.exits == cascade.depth)
                 moves = cascade.moves(reader, xs[kept], ys[kept])
                 found = Candidates(found.places[kept], moved(found.boxes[kept], moves), outcome.sums[kept])
         return found
@@ -66,7 +66,7 @@ class Scanner:
             judged = np.flatnonzero(unskipped(exits == len(self._scout.source.stages) - 1, columns))
             places, xs, ys = places[judged], xs[judged], ys[judged]
         outcome = cascade.run(reader, xs, ys, np.zeros(len(xs), np.int32))
-        accepted = outcome.exits == len(first.stages)
+        accepted = outcome.exits == cascade.depth
         kept = np.flatnonzero(_thin(accepted, outcome.sums, columns) if grid.thinned else accepted)
         xs, ys = xs[kept], ys[kept]
         if isinstance(level, ScaledLevel):

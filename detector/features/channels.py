@@ -11,6 +11,7 @@ Both tables are logarithms, so a difference of two bytes is a ratio, and hardly 
 `view` says how the window is turned first: 1 swaps x and y, then 2 reverses x and 4 reverses y.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +45,7 @@ def description_length(window: Size) -> int:
     return CHANNELS * (across - 2) * (down - 2) + across * down + 1
 
 
+@cache
 def view_geometry(view: int, window: Size) -> tuple[int, ...]:
     """The view's width and height; then, in the window, its first pixel, a step along its rows and one down them."""
     turn = _turn(view)
