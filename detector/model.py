@@ -104,6 +104,10 @@ class Network(Part, frozen=True):
     limit: Limit
     doubt: tuple[Sum, Sum] | None = None  # from the one sum to below the other, the mirror image gets half of the say
 
+    @property
+    def weight_count(self) -> int:
+        return sum(len(weights) for layer in self.layers for weights in layer.weights)
+
 
 class Pass(Part, frozen=True):
     """A cascade with one kind of feature and one kind of learner.

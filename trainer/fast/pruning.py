@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from cascadec.detector.arrays import Flags, Ints
 from cascadec.detector.cascade import Cascade
-from cascadec.detector.model import Model, Network, Pass
+from cascadec.detector.model import Model, Pass
 from cascadec.detector.reference import Detector
 from cascadec.detector.scan import KEEP_ALL, Scan
 
@@ -87,16 +87,12 @@ def pruned(job: Job, plan: Plan, price: int, change: Augmentation, model: Model,
         least = int(np.quantile(negatives[-1], max(1 - _LAST_WINDOWS / per_frame, 0)))
         # Backgrounds that are too easy say nothing of where objects end.
         least = min(least, int(np.quantile(positives[-1], 0.9)))
-    costs = [plan.tree_cost] * len(last.stages) + ([_cost_of(last.network)] if last.network else [])
+    costs = [plan.tree_cost] * len(last.stages) + ([_WEIGHT_COST * last.network.weight_count] if last.network else [])
     floors = choose_floors(evidence, 100 * price / per_frame, [*costs, plan.survivor_cost], least)
     if not worth:
         floors = _lax_enough(floors, negatives, plan.least_survivors / per_frame)
     stages = tuple(replace(stage, floor=floor) for stage, floor in zip(last.stages, floors, strict=False))
     return replace(last, stages=stages, network=replace(last.network, floor=floors[-1]) if last.network else None)
-
-
-def _cost_of(network: Network) -> float:
-    return _WEIGHT_COST * sum(len(weights) for layer in network.layers for weights in layer.weights)
 
 
 def _lax_enough(floors: list[int], negatives: Ints, share: float) -> list[int]:

@@ -64,7 +64,7 @@ def summarise_model(model: Model) -> ModelSummary:
             each.window,
             [len(stage.learners) for stage in each.stages],
             sum(map(len, each.groups[len(each.stages) :])),
-            sum(len(unit) for layer in each.network.layers for unit in layer.weights) if each.network else 0,
+            each.network.weight_count if each.network else 0,
         )
         for each in model.passes
     ]
