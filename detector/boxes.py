@@ -1,7 +1,7 @@
 """Results, and the boxes in whole pixels that they are made from."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +12,41 @@ from .scanning.kinds import level_kind
 from .scanning.options import Search
 
 
-class Box(NamedTuple):
-    """One object. It may reach a little past the picture's edge."""
-
+class _Numbers(NamedTuple):
     x: int
     y: int
     width: int
     height: int
     score: int
+
+
+class Box(_Numbers):
+    """One object. It may reach a little past the picture's edge. It always unpacks to its five numbers."""
+
+    label: str | None = None  # from a model with several
+
+    def __new__(cls, x: int, y: int, width: int, height: int, score: int, label: str | None = None) -> Self:
+        box = super().__new__(cls, x, y, width, height, score)
+        if label is not None:
+            box.label = label
+        return box
+
+    def _asdict(self) -> dict[str, Any]:
+        return super()._asdict() | vars(self)
+
+    def _replace(self, **changes: Any) -> Self:
+        return type(self)(**self._asdict() | changes)
+
+    def __eq__(self, other: object) -> bool:
+        return tuple.__eq__(self, other) is True and (not isinstance(other, Box) or vars(self) == vars(other))
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = tuple.__hash__
+
+    def __repr__(self) -> str:
+        return f"Box({', '.join(f'{name}={value!r}' for name, value in self._asdict().items())})"
 
 
 class Result(NamedTuple):
