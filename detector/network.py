@@ -19,6 +19,7 @@ class _Packed(NamedTuple):
     biases: Ints
     gains: Ints
     shift: int
+    units: int  # of each block
 
 
 class Evaluator:
@@ -33,6 +34,7 @@ class Evaluator:
                 np.array(layer.biases, np.int32),
                 np.array(layer.gains, np.int32),
                 layer.shift,
+                layer.block_units,
             )
             for layer in network.layers
         )
@@ -45,10 +47,12 @@ class Evaluator:
 def check(network: Network, length: int) -> None:
     """Raise an InputError unless the layers fit each other and a description of that length."""
     for number, layer in enumerate(network.layers):
-        units = len(layer.weights)
+        units = layer.units
         if len({len(row) for row in layer.inputs + layer.weights}) > 1:
             raise InputError(f"layers[{number}]: its lists of inputs and of weights are not all of one length")
-        if units % len(layer.inputs) or not units == len(layer.biases) == len(layer.gains):
+        if units > MAX_UNITS:
+            raise InputError(f"layers[{number}]: it has more than {MAX_UNITS} units")
+        if units < len(layer.weights) or not len(layer.weights) == len(layer.biases) == len(layer.gains):
             raise InputError(f"layers[{number}]: each block needs as many units, and each unit a bias and a gain")
         if max(map(max, layer.inputs)) >= length:
             raise InputError(f"layers[{number}]: it has only {length} bytes to read")
@@ -86,7 +90,7 @@ def _outputs(descriptions: Pixels, layers: tuple[_Packed, ...], limits: Ints) ->
         for layer in layers:
             _run_layer(values, layer, gathered, units)
             values = clamped
-            for unit in range(len(layer.weights)):
+            for unit in range(len(layer.inputs) * layer.units):
                 values[unit] = min(max(units[unit], 0), 255)
         for unit in range(len(limits)):
             outputs[unit, row] = min(max(units[unit], -limits[unit]), limits[unit])
@@ -95,13 +99,14 @@ def _outputs(descriptions: Pixels, layers: tuple[_Packed, ...], limits: Ints) ->
 
 @inlined
 def _run_layer(values: Pixels, layer: _Packed, gathered: NDArray[np.int16], units: Ints) -> None:
-    inputs, weights, biases, gains, shift = layer
-    count, each = inputs.shape[1], len(weights) // len(inputs)
+    inputs, weights, biases, gains, shift, each = layer
+    count = inputs.shape[1]
     for block in range(len(inputs)):
         for n in range(count):
             gathered[n] = values[inputs[block, n]]
-        for unit in range(block * each, (block + 1) * each):
+        first = block * each % len(weights)
+        for unit in range(first, first + each):
             total = np.int32(0)
             for n in range(count):
                 total = np.int32(total + np.int32(gathered[n]) * np.int32(weights[unit, n]))
-            units[unit] = ((total + biases[unit]) * gains[unit]) >> shift
+            units[block * each + unit - first] = ((total + biases[unit]) * gains[unit]) >> shift

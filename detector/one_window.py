@@ -23,8 +23,8 @@ class Verdict(NamedTuple):
 
 
 def window_size(chain: Chain) -> Size:
-    """The size of the picture, which the object fills: that of the largest window."""
-    return max((each.window for each in chain.passes), key=prod)
+    """The size of the picture, which the object fills: that of the largest box of a pass."""
+    return max((each.box for each in chain.passes), key=prod)
 
 
 def first_box(chain: Chain) -> tuple[int, int, int, int]:
@@ -59,7 +59,9 @@ class WindowScorer:
         passes = []
         for source in self.chain.passes:
             cascade = self.scanner.cascade(source)
-            patch = pyramid.patches(0, box, source.window) if self.chain.later else pyramid.octave(0)[None]
+            patch = (
+                pyramid.patches(0, box, source.window, source.margin) if self.chain.later else pyramid.octave(0)[None]
+            )
             exits, sums, moves, _ = cascade.judge(patch, carried(sums, source.carry))
             passes.append((int(exits[0]), int(sums[0])))
             if exits[0] < cascade.depth:

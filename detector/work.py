@@ -84,6 +84,7 @@ def reading_work(chain: Chain, number: int, scale: float, conversion: int) -> in
     `scale` is the pixels of the octave that it reads to one of the gate's window.
     """
     width, height = chain.later[number].window
+    scale *= width / chain.later[number].box[0]
     span = ceil(chain.box[0] * scale * prod(1 + each.limit / 1024 for each in chain.passes[: number + 1]))
     converted = (2 * conversion + 4) * (span + 3) + 60 if conversion else 0
     wider = _FOUR_READ * max(span - _USUAL_SPAN * width, 0) // 4
@@ -171,7 +172,7 @@ def _feature(kind: str, feature: Feature, unrolled: bool) -> int:
 
 
 def _network(network: Network) -> int:
-    sizes = [MAX_WORK, *(len(layer.weights) // len(layer.inputs) for layer in network.layers)]
+    sizes = [MAX_WORK, *(layer.block_units for layer in network.layers)]
     return 100 + sum(map(_layer, network.layers, sizes))
 
 
@@ -183,5 +184,5 @@ def _layer(layer: Layer, run: int) -> int:
         ends = [n for n, (a, b) in enumerate(pairwise(places), 1) if b != a + 1 or b % run == 0]
         return sum(-(-(end - start) // 4) for start, end in pairwise([0, *ends, len(places)]))
 
-    steps, units = -(-max(map(fours, layer.inputs)) // 2), -(-len(layer.weights) // len(layer.inputs) // 4)
+    steps, units = -(-max(map(fours, layer.inputs)) // 2), -(-layer.block_units // 4)
     return 40 + len(layer.inputs) * (40 + 16 * steps + units * (60 + 33 * steps))

@@ -33,21 +33,24 @@ static const uint32_t *run_block(const uint32_t *words, const uint8_t *inputs, i
             units[k] = (uint8_t)clamp_to_byte(value);
         }
         words += 4, units += 4;
+#ifdef MANY_OUTPUTS
+        if (FROM_FLASH(layer[0]) == 1 && !FROM_FLASH(layer[6 + 2 * FROM_FLASH(layer[1])])) values += 4; /* the last layer keeps all */
+#endif
     } while (units != end);
     return words;
 }
 
-/* For each layer, `plan` has its blocks, their steps, their units, its shift and where in `room` it leaves its units, and
- * then for each block where each four of its inputs start. A zero ends it. A block's inputs are put at `start`, a word's. */
+/* For each layer, `plan` has its blocks, their steps, their units, its shift, where in `room` it leaves its units and
+ * whether its blocks share their weights, and then for each block where each four of its inputs start. A zero ends it.
+ * A block's inputs are put at `start`, a word's. `outputs` has room for a multiple of four. */
 static NOT_INLINED void run_network(const int16_t *plan, const uint32_t *words, const uint8_t *bytes, uint8_t *room,
                                     uint8_t *start, int32_t *outputs)
 {
-    int32_t values[4];
-    values[0] = values[1] = values[2] = values[3] = 0;
     do {
         const int16_t *const layer = plan;
         uint8_t *units = room + FROM_FLASH(layer[4]);
-        plan += 5;
+        const uint32_t *const first = words;
+        plan += 6;
         for (int block = FROM_FLASH(layer[0]); block > 0; block--) {
             const int16_t *const end = plan + 2 * FROM_FLASH(layer[1]);
             uint8_t *inputs = start;
@@ -56,11 +59,10 @@ static NOT_INLINED void run_network(const int16_t *plan, const uint32_t *words, 
                 total = widen_four(&inputs, bytes + FROM_FLASH(*plan++), total);
                 total = widen_four(&inputs, bytes + FROM_FLASH(*plan++), total);
             } while (plan != end);
-            words = run_block(words, start, (int32_t)total, units, layer, values);
+            words = run_block(FROM_FLASH(layer[5]) ? first : words, start, (int32_t)total, units, layer, outputs);
             units += FROM_FLASH(layer[2]);
         }
         bytes = room + FROM_FLASH(layer[4]);
     } while (FROM_FLASH(plan[0]));
-    outputs[0] = values[0], outputs[1] = values[1], outputs[2] = values[2], outputs[3] = values[3];
 }
 #endif /* CASCADEC_NETWORK_H */

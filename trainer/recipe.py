@@ -23,12 +23,20 @@ class TreeSearch(NamedTuple):
     sample: int  # rows that screen them
 
 
+class Blocks(NamedTuple):
+    """A layer whose units each see a square: of cells in the first layer, and of blocks in a later one."""
+
+    side: int
+    stride: float  # from one square to the next, roughly, as they are spread evenly
+    units: int  # of each block
+    shared: bool = False  # whether all blocks have the same weights, which makes it a convolution
+
+
 class NetworkRecipe(NamedTuple):
     """A network's layout, and how it is trained."""
 
-    cells: int  # along each side of a block of the first layer
-    units: int  # of each block
-    hidden: int  # units of the second layer
+    blocks: tuple[Blocks, ...]
+    hidden: int  # units of the layer that reads the last of those whole
     steps: int  # in each round
     negative_weight: float  # all negatives weigh this much more than all positives
     box_weight: float  # of the box regression's loss, beside the score's
@@ -61,6 +69,7 @@ class SoftPass:
     jitter: float = 1.0  # the share of the grid's steps, in place and in size, by which a gate's positives are off
     mining_loss: float = 0.004  # the share of positives below each floor that a gate mines with
     carry: int = 0
+    margin: int = 0  # pixels of the object's surroundings on each side of the window, beyond `area`
     refits: int = 0  # sweeps over the scores at the end; they make the whole better and its first trees worse
     box_trees: int = 0  # regression trees for each of x, y and size
     network: NetworkRecipe | None = None  # follows the trees, and moves the box in place of regression trees
@@ -91,7 +100,8 @@ class SoftPass:
         if self.features == "gradients":  # a gate gives boxes their shape, so its long side follows its short one
             scale = multiple * round(min(smallest_box) * scale / multiple) / min(smallest_box)
         width, height = (max(multiple * round(side * scale / multiple), least) for side in smallest_box)
-        return Pass(self.features, (width, height), (), soft=True, carry=self.carry)
+        window = width + 2 * self.margin, height + 2 * self.margin
+        return Pass(self.features, window, (), soft=True, margin=self.margin, carry=self.carry)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -53,7 +53,7 @@ def _soft_tasks(plan: SoftPass) -> dict[str, float]:
         costs[f"{title}: growing trees"] = tree * len(trees)
     if plan.network:
         costs[f"{name}: finding boxes to place"] = 0.06 * plan.held_mosaics
-        costs[f"{name}: training the network"] = 0.0017 * plan.network.steps * plan.network.units
+        costs[f"{name}: training the network"] = 0.0017 * plan.network.steps * plan.network.blocks[0].units
     costs[f"{name}: setting floors"] = 0.09 * plan.held_mosaics
     return costs | ({f"{name}: finding boxes to place": 0.17 * plan.held_mosaics} if plan.box_trees else {})
 

@@ -22,6 +22,7 @@ class NetworkCode(NamedTuple):
     steps: tuple[int, ...]  # of eight inputs, in a block of each layer
     small: bool  # whether no unit's weighted sum needs more than 20 bits
     signed_top: bool  # whether the top nibble of four weights is signed
+    output_room: int  # the last layer's units, with their padding
 
     def scratch_bytes(self, description: int) -> int:
         """What it needs before a description of that length, which only the first layer has to spare."""
@@ -42,13 +43,16 @@ def lower_network(number: int, network: Network, target: Target) -> NetworkCode:
     places = list(range(max(map(max, network.layers[0].inputs)) + 1))
     for layer in network.layers:
         blocks = [_fours([places[n] for n in inputs]) for inputs in layer.inputs]
-        steps, each = -(-max(map(len, blocks)) // 2), len(layer.weights) // len(blocks)
+        if layer.shared and len({str([four.inputs for four in fours]) for fours in blocks}) > 1:
+            layer = _unshared(layer)
+        steps, each = -(-max(map(len, blocks)) // 2), layer.block_units
         padded = round_up(each, 4)
-        plan += [len(blocks), steps, padded, layer.shift, units_at]
+        plan += [len(blocks), steps, padded, layer.shift, units_at, int(layer.shared)]
         for block, fours in enumerate(blocks):
             fours += [_Four(0, [-1] * 4)] * (2 * steps - len(fours))
             plan += [four.start for four in fours]
-            words += _block_words(layer, range(block * each, (block + 1) * each), fours, signed_top)
+            if not (layer.shared and block):
+                words += _block_words(layer, range(block * each, (block + 1) * each), fours, signed_top)
         places = [block * padded + unit for block in range(len(blocks)) for unit in range(each)]
         all_steps.append(steps)
         units_at += len(blocks) * padded
@@ -60,7 +64,13 @@ def lower_network(number: int, network: Network, target: Target) -> NetworkCode:
         Table(f"pass{number}_weights", {"words": [words]}, words="uint32_t"),
     )
     needs = Needs(("network.h",), tables, code_bytes=100)
-    return NetworkCode(needs, network.outputs, units_at, tuple(all_steps), 255 * heaviest < 2**19, signed_top)
+    return NetworkCode(needs, network.outputs, units_at, tuple(all_steps), 255 * heaviest < 2**19, signed_top, padded)
+
+
+def _unshared(layer: Layer) -> Layer:
+    """With a copy of the weights for each block, as their order follows that in which a block's bytes are read."""
+    copies = len(layer.inputs)
+    return Layer(layer.inputs, layer.weights * copies, layer.biases * copies, layer.gains * copies, layer.shift)
 
 
 def _fours(places: Sequence[int]) -> list[_Four]:

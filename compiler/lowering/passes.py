@@ -28,7 +28,7 @@ class LoweredPass:
     target: Target
     kind: str  # of its features
     window: Size
-    per_pixel: Size  # 2^14 over each side
+    per_pixel: Size  # 2^14 over each side of its box
     features: FeatureCode
     learners: LearnerCode
     stages: tuple[LoweredStage, ...]
@@ -70,7 +70,7 @@ def lower_pass(
         target=target,
         kind=source.features,
         window=source.window,
-        per_pixel=(reciprocal(source.window[0]), reciprocal(source.window[1])),
+        per_pixel=(reciprocal(source.box[0]), reciprocal(source.box[1])),
         features=features,
         learners=learners,
         stages=tuple(stages),

@@ -23,6 +23,7 @@ class TrackingCode(NamedTuple):
     level_count: int
     largest: Size  # of the levels
     largest_patches: list[tuple[int, ...]]  # for each later pass, the box from which a higher octave is read
+    spreads: list[tuple[int, ...]]  # and its patch's sides in 16ths of the box's
     patch_span: int  # the most pixels of a row that a patch covers
     constants: dict[str, int]
     needs: Needs
@@ -37,7 +38,8 @@ class TrackingCode(NamedTuple):
 def lower_tracking(search: Search, frame: Size, target: Target) -> TrackingCode:
     own = settings.TrackSettings(search, frame)
     largest = tuple(max(level.covered(frame)[axis] for level in own.levels) for axis in (0, 1))
-    sides = [max(((patch[axis] >> 6) + 3 for patch in own.largest_patches), default=0) for axis in (0, 1)]
+    patches = [own.patch_size(number, *box) for number, box in enumerate(own.largest_patches)]
+    sides = [max((patch[axis] for patch in patches), default=0) for axis in (0, 1)]
     margin, patch_stride = round_up(own.edge_copies, 4), round_up(sides[0] + 3, 8)
     stride = round_up(margin + (frame[0] >> own.levels[0].octave) + own.edge_copies + _OVERSHOOT, 4)
     cells = [side // changes.CELL for side in frame]
@@ -68,6 +70,7 @@ def lower_tracking(search: Search, frame: Size, target: Target) -> TrackingCode:
         level_count=len(own.levels),
         largest=(largest[0], largest[1]),
         largest_patches=own.largest_patches,
+        spreads=own.spreads,
         patch_span=sides[0],
         constants=_rules(own) | _rates(own) | layout,
         needs=needs,

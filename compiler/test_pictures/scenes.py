@@ -134,7 +134,7 @@ class PictureGenerator:
         for number, each in enumerate(self._canvas.chain.passes):
             ends = np.cumsum([len(group) for group in each.groups])
             # A network's weight costs about a thirtieth of a tree.
-            weights = each.network.weight_count if each.network else 0
+            weights = each.network.products if each.network else 0
             by_exit = np.append(ends[: len(each.stages)], [ends[-1] + weights // 30] * 2)
             costs.append(by_exit + (number > 0) * each.window[0] * each.window[1])
         return costs

@@ -19,8 +19,8 @@ def check_model(model: Model) -> None:
     for chain in model.chains:
         if 2 * chain.grid.border >= min(chain.gate.window):
             raise InputError("grid.border is half of the first window or more")
-        if chain.gate.carry or chain.gate.network:
-            raise InputError("only a later pass can carry a sum or have a network")
+        if chain.gate.carry or chain.gate.margin or chain.gate.network:
+            raise InputError("only a later pass can carry a sum, or have a margin or a network")
         _check_shared(chain)
         level_kind(chain).check(chain, model.merge)
     for number, each in enumerate(model.passes):
@@ -45,6 +45,8 @@ def _check_pass(checked: Pass) -> None:
         raise InputError("it needs at least one stage, and a learner in each stage and refinement")
     if len({type(learner) for group in checked.groups for learner in group}) > 1:
         raise InputError("its learners are not all of one kind")
+    if min(checked.box) < 4 or 4 * checked.margin > min(checked.window):
+        raise InputError("the margin leaves too little of the window")
     kind = features.KINDS[checked.features]
     kind.check_window(checked.window)
     names = [f"stages[{n}].learners" for n in range(len(checked.stages))]

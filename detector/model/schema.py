@@ -11,7 +11,8 @@ MAX_TREE_DEPTH = 8
 MAX_BINS = 256
 MAX_NEIGHBORS = 10000
 MAX_LEARNERS = 30000  # so that no sum of scores passes 2**30
-MAX_UNITS = 1024  # of a layer, and the inputs of each, so that no product passes 2**30
+MAX_INPUTS = 1024  # of a unit, so that no product passes 2**30
+MAX_UNITS = 4096  # of a layer
 MAX_SCORE = 32767  # of a learner or a network
 MOVES = ("x", "y", "size")  # the ways in which a pass can move a box
 
@@ -23,7 +24,7 @@ Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 WindowSide = Annotated[int, Meta(ge=4, le=MAX_WINDOW_SIDE)]
 Limit = Annotated[int, Meta(ge=0, le=256)]
 Weight = Annotated[int, Meta(ge=-8, le=7)]
-FEW = Meta(min_length=1, max_length=MAX_UNITS)
+FEW = Meta(min_length=1, max_length=MAX_INPUTS)
 
 Size = tuple[int, int]  # width, height
 Feature = tuple[Int32, ...]  # each kind in `features` says what its numbers mean
@@ -81,7 +82,7 @@ class Refinement(Part, frozen=True):
     limit: Limit
 
 
-class Layer(Part, frozen=True):
+class Layer(Part, frozen=True, omit_defaults=True):
     """Units that each give ((the weighted sum of their inputs + bias) × gain) >> shift.
 
     They are dealt out evenly and in order to blocks, and the units of a block read the same bytes.
@@ -92,6 +93,15 @@ class Layer(Part, frozen=True):
     biases: tuple[Annotated[int, Meta(ge=-(2**21), le=2**21)], ...]
     gains: tuple[Annotated[int, Meta(ge=-255, le=255)], ...]
     shift: Annotated[int, Meta(ge=0, le=30)]
+    shared: bool = False  # whether every block has all the units instead, as in a convolution
+
+    @property
+    def block_units(self) -> int:
+        return len(self.weights) if self.shared else len(self.weights) // len(self.inputs)
+
+    @property
+    def units(self) -> int:
+        return len(self.inputs) * self.block_units
 
 
 class Network(Part, frozen=True):
@@ -101,7 +111,7 @@ class Network(Part, frozen=True):
     The last one's units are the `outputs`.
     """
 
-    layers: Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=4)]
+    layers: Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=8)]
     floor: Sum
     limit: Limit
     # A window whose sum is from the first of these to below the second is scored by the mean with its mirror image.
@@ -116,6 +126,11 @@ class Network(Part, frozen=True):
     def weight_count(self) -> int:
         return sum(len(weights) for layer in self.layers for weights in layer.weights)
 
+    @property
+    def products(self) -> int:
+        """The multiplications of one run."""
+        return sum(layer.units * len(layer.inputs[0]) for layer in self.layers)
+
 
 class Pass(Part, frozen=True):
     """A cascade with one kind of feature and one kind of learner.
@@ -127,10 +142,15 @@ class Pass(Part, frozen=True):
     window: tuple[WindowSide, WindowSide]
     stages: tuple[Stage, ...]
     soft: bool  # whether a stage goes on from the sum of the one before, or starts from zero
-    reserved: Literal[0] = field(default=0, name="margin")
+    margin: Annotated[int, Meta(ge=0)] = 0  # pixels of a later pass's window on each side of the box
     carry: Annotated[int, Meta(ge=0, le=16)] = 0  # 16ths of the last pass's sum that the first stage starts from
     refinement: Refinement | None = None
     network: Network | None = None  # follows the stages of a later pass of channels, in place of a refinement
+
+    @property
+    def box(self) -> Size:
+        """The part of the window that the object fills."""
+        return self.window[0] - 2 * self.margin, self.window[1] - 2 * self.margin
 
     @property
     def floors(self) -> tuple[int, ...]:

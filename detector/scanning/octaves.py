@@ -98,9 +98,10 @@ class OctaveLevel(Level):
         """The rows of its octave that a row waits for in a capped scan: enough for any patch of the later passes."""
         lag = 0
         side = first = 2 * self.chain.box[1] * self.shrink
-        for before, source in zip(self.chain.passes, self.sources, strict=False):
+        for before, later, source in zip(self.chain.passes, self.chain.later, self.sources, strict=False):
             side += side * before.limit >> 10
-            lag = max(lag, (3 * (side - first) // 2 + self.shrink + (88 << source) >> 6 + self.octave) + 1)
+            below = 3 * (side - first) // 2 + side * later.margin * 17 // (16 * later.box[1])
+            lag = max(lag, (below + self.shrink + (88 << source) >> 6 + self.octave) + 1)
         return lag
 
     def due(self, picture: Size) -> Ints:
@@ -136,7 +137,7 @@ def _cell(chain: Chain, shrink: int) -> Size:
 def patch_sources(chain: Chain, shrink: int) -> tuple[int, ...]:
     """The octave that each later pass reads: the smallest one that it enlarges by a third at most."""
     spans = (
-        min(4 * chain.box[axis] * shrink // (3 * later.window[axis] * UNIT_RATIO) for axis in (0, 1))
+        min(4 * chain.box[axis] * shrink // (3 * later.box[axis] * UNIT_RATIO) for axis in (0, 1))
         for later in chain.later
     )
     return tuple(max(span.bit_length() - 1, 0) for span in spans)

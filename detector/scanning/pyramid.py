@@ -26,10 +26,10 @@ class Pyramid:
     def _next_octave(self) -> Pixels:
         return halve(self._octaves[-1])
 
-    def patches(self, octave: int, boxes: Ints, window: Size) -> Pixels:
-        """Each box (centre x, centre y, width, height, in 64ths of a pixel), resampled to the size of a window."""
+    def patches(self, octave: int, boxes: Ints, window: Size, margin: int = 0) -> Pixels:
+        """Each box (centre x, centre y, width, height, in 64ths of a pixel), resampled to a window less its margin."""
         patches = np.empty((len(boxes), *window[::-1]), np.uint8)
-        source, (per_x, per_y) = self.octave(octave), map(reciprocal, window)
+        source, (per_x, per_y) = self.octave(octave), (reciprocal(side - 2 * margin) for side in window)
         _resample_boxes(source, octave, boxes, per_x, per_y, np.empty(source.shape[1], np.uint8), patches)
         return patches
 

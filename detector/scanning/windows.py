@@ -92,7 +92,8 @@ class Scanner:
         for first in range(0, len(starts), _BATCH_PATCHES):
             stop_if_cancelled()
             batch = slice(first, first + _BATCH_PATCHES)
-            batches.append(cascade.judge(pyramid.patches(octave, found.boxes[batch], later.window), starts[batch]))
+            patches = pyramid.patches(octave, found.boxes[batch], later.window, later.margin)
+            batches.append(cascade.judge(patches, starts[batch]))
         exits, sums, moves, mirrored = (
             batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
         )

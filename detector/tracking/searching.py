@@ -92,7 +92,8 @@ class Searcher:
                 octave += 1
             if not min(settings.frame) >> octave:
                 return False
-            self.spend(settings.patch_work(octave, box.width >> octave, box.height >> octave), rate.worst + observing)
+            size = settings.patch_size(number, box.width >> octave, box.height >> octave)
+            self.spend(settings.patch_work(octave, size), rate.worst + observing)
             numbers = np.array([[box.x, box.y, box.width, box.height, box.sum]], np.int32)
             one = Candidates(np.zeros(1, np.int32), numbers[:, :4].copy(), numbers[:, 4])
             left, visit = self._scanner.judge(self.pyramid, settings.chain.later[number], octave, one)

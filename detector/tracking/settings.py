@@ -51,8 +51,13 @@ class TrackSettings:
         self.size_reach = max(ceil(16.5 * step), 23)  # the ratio of sizes, in 16ths, that is searched around a track
         # A patch is read from the lowest octave in which its box is no larger than a scan would have it.
         self.largest_patches = [
-            tuple(ceil(64 * side * sqrt(step) * self._pitch(number)) for side in later.window)
+            tuple(ceil(64 * side * sqrt(step) * self._pitch(number)) for side in later.box)
             for number, later in enumerate(self.chain.later)
+        ]
+        # A patch's sides, with its margin, in 16ths of its box's.
+        self.spreads = [
+            tuple(ceil(16 * side / own) for side, own in zip(later.window, later.box, strict=True))
+            for later in self.chain.later
         ]
         self.window_work = int(self.gate.windows[-1]) + self.queue_work(self.queue_room + LOCAL_CANDIDATES)
 
@@ -61,7 +66,7 @@ class TrackSettings:
         later, kind = self.chain.later[number], level_kind(self.chain)
         levels = [level.from_octave() for level in kind.all(self.chain, self.search.scale_step)]
         spans = (level.shrink / (1 << level.sources[number]) for level in levels)
-        return max(spans) / 32 * max(side / own for side, own in zip(self.chain.box, later.window, strict=True))
+        return max(spans) / 32 * max(side / own for side, own in zip(self.chain.box, later.box, strict=True))
 
     def windows_between(self, level: OctaveLevel, axis: int, low: int, high: int) -> range:
         """The columns or rows of windows from the nearest to one place to the nearest to another."""
@@ -90,9 +95,13 @@ class TrackSettings:
     def window_row_work(self, level: OctaveLevel, pixels: int) -> int:
         return level.step * self.level_row_work(level, pixels) + self.gate.row + self.column_work * pixels
 
-    def patch_work(self, octave: int, width: int, height: int) -> int:
-        """Reading what a box of that size in the octave covers."""
-        return rates.PATCH + ((height >> 6) + 3) * self.octave_row_work(octave, (width >> 6) + 3)
+    def patch_size(self, number: int, width: int, height: int) -> Size:
+        """The pixels of an octave that later pass `number` reads for a box of that size in it, at most."""
+        across, down = self.spreads[number]
+        return (width * across >> 10) + 3, (height * down >> 10) + 3
+
+    def patch_work(self, octave: int, size: Size) -> int:
+        return rates.PATCH + size[1] * self.octave_row_work(octave, size[0])
 
     def queue_work(self, queued: int) -> int:
         return rates.CANDIDATE + rates.QUEUED * queued
@@ -123,10 +132,12 @@ class TrackSettings:
         ]
         widest = 64 * self.levels[-1].largest if self.levels else 0
         sides = widest, widest * self.chain.aspect >> 10
-        for before, later, most in zip(self.chain.passes, self.later, self.largest_patches, strict=False):
+        for number, (later, most) in enumerate(zip(self.later, self.largest_patches, strict=True)):
+            before = self.chain.passes[number]
             sides = sides[0] + (sides[0] * before.limit >> 10), sides[1] + (sides[1] * before.limit >> 10)
             octaves = range(max(side // limit for side, limit in zip(sides, most, strict=True)).bit_length() + 1)
-            patches = (self.patch_work(n, min(sides[0] >> n, most[0]), min(sides[1] >> n, most[1])) for n in octaves)
+            boxes = ((min(sides[0] >> n, most[0]), min(sides[1] >> n, most[1])) for n in octaves)
+            patches = (self.patch_work(n, self.patch_size(number, *box)) for n, box in zip(octaves, boxes, strict=True))
             steps.append(max(patches) + later.worst)
         rest = rates.LEVEL * len(self.levels) + MASK_BITS // 2 * rates.RUN + rates.SLIDE + self.window_work
         fixed = self.frame_work(self.room, prod(self.frame) // CELL**2)

@@ -96,7 +96,7 @@ def gradient_pass(random, window, stages=8, **fields):
     return random_pass(random, window, stages, tree, features="gradients", **fields)
 
 
-def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept=0.5):
+def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept=0.5, shared=False):
     """A pass of channels, ended by a network whose hidden layers have these blocks, inputs and units a block."""
     width, height = source.window
     patches = random_picture(int(random.integers(2**31)), (width, 300 * height)).reshape(300, height, width)
@@ -104,14 +104,18 @@ def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept
     for blocks, count, each in (*shapes, (1, None, 4)):
         length = values.shape[1]
         inputs = np.sort([random.permutation(length)[:count] for _ in range(blocks)])
-        weights = random.integers(-8, 8, (blocks * each, inputs.shape[1]))
-        totals = (values[:, inputs.repeat(each, 0)] * weights).sum(axis=2)
+        copies = blocks if shared else 1
+        if copies > 1 and not layers:  # as in a convolution; a later layer's blocks differ in shape
+            inputs = np.sort(random.permutation(length // 2)[:count]) + random.integers(length // 2, size=(blocks, 1))
+        weights = random.integers(-8, 8, (blocks * each // copies, inputs.shape[1]))
+        totals = (values[:, inputs.repeat(each, 0)] * np.tile(weights, (copies, 1))).sum(axis=2)
+        totals = totals.reshape(-1, len(weights))
         # Centred and spread so that units are clamped at both ends now and then.
         biases, gains = -np.median(totals, axis=0).astype(int), random.integers(-255, 256, len(weights))
         shift = max(int(totals.std(axis=0).mean()).bit_length(), 1)
-        values = (((totals + biases) * gains) >> shift).clip(0, 255)
+        values = (((totals + biases) * gains) >> shift).clip(0, 255).reshape(300, -1)
         rows = (tuple(map(tuple, table.tolist())) for table in (inputs, weights))
-        layers.append(Layer(*rows, tuple(biases.tolist()), tuple(gains.tolist()), shift))
+        layers.append(Layer(*rows, tuple(biases.tolist()), tuple(gains.tolist()), shift, copies > 1))
     made = replace(source, refinement=None, network=Network(tuple(layers), NO_FLOOR, limit))
     floor = int(np.quantile(Cascade(made).running_sums(patches)[-1], 1 - kept))
     return replace(made, network=replace(made.network, floor=floor))
@@ -144,7 +148,8 @@ def network_model(seed=0, shapes=((3, 21, 5), (1, 15, 7))):
     random = np.random.default_rng(seed)
     gate = gradient_pass(random, (12, 12), 4, limit=64, kept=0.2)
     sieve = with_network(random, channel_pass(random, (12, 10), kept=0.7, carry=8), ((2, 9, 3),) * (seed % 3), kept=0.7)
-    verifier = with_network(random, channel_pass(random, (20, 20), kept=0.8, carry=4), shapes, 200 * (seed % 2), 0.7)
+    verifier = channel_pass(random, (20, 20), kept=0.8, carry=4, margin=(2, 0, 5)[seed % 3])
+    verifier = with_network(random, verifier, shapes, 200 * (seed % 2), 0.7, shared=seed % 4 < 2)
     borderline = verifier.network.floor - 20, verifier.network.floor + 60
     verifier = replace(verifier, network=replace(verifier.network, mirror_range=borderline))
     return model_of(gate, sieve, verifier, grid=Grid(64, 2, 1, thinned=True))

@@ -9,14 +9,16 @@ from cascadec.detector.model import Network
 from cascadec.detector.network import Evaluator, check
 from cascadec.trainer.checkpoints import State
 from cascadec.trainer.learning.soft.boosting import Booster
-from cascadec.trainer.learning.soft.float_network import FloatNetwork, block_inputs
+from cascadec.trainer.learning.soft.float_network import FloatNetwork
+from cascadec.trainer.learning.soft.layouts import layouts
 from cascadec.trainer.learning.soft.network import NetworkTrainer
 from cascadec.trainer.presets import FAST
-from cascadec.trainer.recipe import NetworkRecipe
+from cascadec.trainer.recipe import Blocks, NetworkRecipe
 from cascadec.trainer.samples.pool import Samples
 
 WINDOW = 14, 8
-RECIPE = NetworkRecipe(3, 8, 12, steps=200, negative_weight=1, box_weight=0.5, weight_decay=0.3, dropout=0)
+RECIPE = NetworkRecipe((Blocks(3, 7 / 3, 8),), 12, 200, negative_weight=1, box_weight=0.5, weight_decay=0.3, dropout=0)
+CONVOLUTIONS = RECIPE._replace(blocks=(Blocks(2, 1, 8, shared=True), Blocks(2, 1, 6, shared=True), Blocks(2, 1, 4)))
 LENGTH = description_length(WINDOW)
 
 
@@ -24,9 +26,9 @@ def some_rows(random, count):
     return random.integers(60, 200, (count, LENGTH), np.uint8)
 
 
-def stirred_network(random, rows):
+def stirred_network(random, rows, recipe):
     """Some steps in random directions, so that no bias is zero."""
-    network = FloatNetwork(RECIPE, WINDOW, rows, random)
+    network = FloatNetwork(layouts(recipe, WINDOW), rows, random)
     for _ in range(10):
         values = network.forward(network.gathered(rows), network.weights())
         slopes = random.standard_normal((len(rows), 4), np.float32)
@@ -34,20 +36,22 @@ def stirred_network(random, rows):
     return network
 
 
+@pytest.mark.parametrize("shared", [False, True])
 @pytest.mark.parametrize("cells", [3, 4])
 @pytest.mark.parametrize("window", [(24, 24), (16, 16), (8, 8), (38, 14), (10, 26), (72, 8)])
-def test_blocks_see_every_texture_and_no_byte_twice(window, cells):
-    inputs, shades = block_inputs(window, cells), window[0] * window[1] // 4
+def test_blocks_see_every_texture_and_no_byte_twice(window, cells, shared):
+    first = layouts(RECIPE._replace(blocks=(Blocks(cells, 7 / 3, 8, shared),)), window)[0]
+    inputs, shades = first.inputs, window[0] * window[1] // 4
     textures = description_length(window) - 1 - shades
     assert set(range(textures)) <= set(inputs.flat) and textures < inputs.max() < textures + shades
     assert all(len(set(block)) == len(block) for block in inputs.tolist())
 
 
-@pytest.mark.parametrize("layer", [1, 2])
-def test_gradients_are_the_slopes_of_the_loss(layer):
+@pytest.mark.parametrize(("recipe", "layer"), [(RECIPE, 1), (RECIPE, 2), (CONVOLUTIONS, 1), (CONVOLUTIONS, 2)])
+def test_gradients_are_the_slopes_of_the_loss(recipe, layer):
     random = np.random.default_rng(0)
     rows = some_rows(random, 50)
-    network, slopes = stirred_network(random, rows), random.standard_normal((50, 4), np.float32)
+    network, slopes = stirred_network(random, rows, recipe), random.standard_normal((50, 4), np.float32)
     gathered, weights = network.gathered(rows), network.weights()
     gradient = network.gradients(network.forward(gathered, weights), weights, slopes)[layer]
 
@@ -58,15 +62,16 @@ def test_gradients_are_the_slopes_of_the_loss(layer):
     assert (loss(1e-5) - loss(-1e-5)) / 2e-5 == pytest.approx((gradient**2).sum(), rel=0.02)
 
 
+@pytest.mark.parametrize("recipe", [RECIPE, CONVOLUTIONS])
 @pytest.mark.parametrize("seed", range(3))
-def test_the_integers_give_what_training_saw(seed):
+def test_the_integers_give_what_training_saw(seed, recipe):
     random = np.random.default_rng(seed)
     rows, units = some_rows(random, 2000), np.array([192, 100, 100, 100])
-    network = stirred_network(random, rows)
+    network = stirred_network(random, rows, recipe)
     network.quantising = True
-    saved = Network(network.quantised(rows, units), 0, 256)
+    saved = Network(network.quantised(units), 0, 256)
     check(saved, LENGTH)
-    expected = network.forward(network.gathered(rows), network.weights())[-1][0] * units
+    expected = network.outputs(rows) * units
     expected[:, 1:] = expected[:, 1:].clip(-256, 256)
     assert (
         np.abs(np.transpose([*Evaluator(saved)(rows).values()]) - expected).mean(axis=0)

@@ -26,7 +26,7 @@ from .threshold import false_scores, object_scores
 
 OPEN = -(2**30)  # a floor that rejects nothing
 _FOUND = 0.55  # the overlap with its object from which a window counts as finding it
-_WEIGHT_COST = 1.3  # instructions for each weight of a network
+_WEIGHT_COST = 1.3  # instructions for each product of a network
 _LAST_WINDOWS = 3  # false windows a frame that pass the last floor, so that users can choose laxer thresholds
 _LAXEST_IN_USE = 0.3  # false positives a frame; objects that are only found beyond this are not worth any cost
 _MIRROR_SPAN = 1150  # in a network's scores, from there to about one false positive in 1,000 frames
@@ -98,7 +98,7 @@ def with_floors(
         least = int(np.quantile(negatives[-1], max(1 - windows / per_frame, 0)))
         # Backgrounds that are too easy say nothing of where objects end.
         least = min(least, int(np.quantile(positives[-1], 0.9)))
-    costs = [plan.tree_cost] * len(last.stages) + ([_WEIGHT_COST * last.network.weight_count] if last.network else [])
+    costs = [plan.tree_cost] * len(last.stages) + ([_WEIGHT_COST * last.network.products] if last.network else [])
     price = 100 * (plan.price if findable else plan.training_price) / per_frame
     tail = 0.05 + 1 / sqrt(len(job.held_objects))
     floors = choose_floors(negatives, positives, owners, tail, price, [*costs, plan.survivor_cost], least)

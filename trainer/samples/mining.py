@@ -77,5 +77,5 @@ class Miner:
             views = views[:: level.step, :: level.step]
             return Samples.of(views[np.divmod(found.places[chosen], views.shape[1])])
         octave = patch_sources(self._chain, level.shrink)[-1]
-        patches = pyramid.patches(octave, found.boxes[chosen], last.window)
+        patches = pyramid.patches(octave, found.boxes[chosen], last.window, last.margin)
         return Samples.of(patches, carried(found.sums[chosen], last.carry))

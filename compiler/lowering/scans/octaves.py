@@ -66,11 +66,11 @@ def _bounds(level: OctaveLevel, sizes: Range, options: Options) -> tuple[LevelBo
     extents = _refined([_Extent(Range.of([2 * side * level.shrink])) for side in chain.box], chain.gate)
     span = 0
     for later, octave in zip(chain.later, level.sources, strict=True):
-        reach, shift = _reach(extents[1], later.window[1], octave), extents[1].shift
+        reach, shift = _reach(extents[1], later, 1, octave), extents[1].shift
         top = rows_around(((centres + shift.low) * 4 >> octave) - (reach >> 1))[0]
         bottom = rows_around(((centres + shift.high) * 4 >> octave) - (reach >> 1) + reach)[1]
         reads.append((octave, tops + height - 1, top, bottom))
-        span = max(span, min((_reach(extents[0], later.window[0], octave) >> 8) + 3, frame[0] >> octave))
+        span = max(span, min((_reach(extents[0], later, 0, octave) >> 8) + 3, frame[0] >> octave))
         extents = _refined(extents, later)
     lag = max(int((((last + 1 << octave) - 1 >> level.octave) - below[at]).max()) for octave, at, _, last in reads)
     if options.scan.max_work:  # the order of the rows then has a say in the result
@@ -104,6 +104,6 @@ def _refined(extents: list[_Extent], source: Pass) -> list[_Extent]:
     ]
 
 
-def _reach(extent: _Extent, samples: int, octave: int) -> int:
+def _reach(extent: _Extent, later: Pass, axis: int, octave: int) -> int:
     """From a patch's first sample to its last, at most, in 256ths of the octave's pixel."""
-    return (samples - 1) * ((extent.side.high >> octave) * reciprocal(samples) >> 12)
+    return (later.window[axis] - 1) * ((extent.side.high >> octave) * reciprocal(later.box[axis]) >> 12)

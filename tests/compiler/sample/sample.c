@@ -369,7 +369,7 @@ typedef struct {
     int32_t at, pitch;
 } samples;
 
-/* `per_pixel` is 2^14 over the patch's side. The samples are moved so that 64ths of them are quarters. */
+/* `per_pixel` is 2^14 over the box's side in the patch. The samples are moved so that 64ths of them are quarters. */
 static void place_samples(samples *axis, int32_t centre, int32_t side, int octave, int count, int per_pixel) ON_STACK
 {
     const int32_t pitch = ((side >> octave) * per_pixel) >> 12, reach = (count - 1) * pitch;

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from cascadec.detector.errors import CheckError
 from cascadec.detector.features import gradients
-from cascadec.detector.model import Layer, Network, Pass, Refinement, Size, Stage, Strongest, Tree
+from cascadec.detector.model import Network, Pass, Refinement, Size, Stage, Strongest, Tree
 
 from ...calibrating.floors import with_mirror_range
 from ...crowds import Crowd
@@ -17,7 +17,7 @@ from ...job import Job
 from ...presets import TINY
 from ...recipe import Recipe, SoftPass
 from ...settings import FRAME_PIXELS
-from .float_network import block_inputs, layer_shapes
+from .layouts import layouts
 from .trees import ROWS, row_tree
 
 _PLENTY = 20_000  # objects for which a recipe is written
@@ -123,8 +123,8 @@ def _shrunk(recipe: Recipe, share: float) -> Recipe:
     def shrunk(plan: SoftPass) -> SoftPass:
         kept, network = share if plan is recipe.passes[-1] else sqrt(share), plan.network
         if network:  # a chip works out four units at a time
-            units, hidden = (4 * max(round(n / 4), 1) for n in (network.units * kept, network.hidden * kept**0.5))
-            network = network._replace(units=units, hidden=hidden)
+            blocks = tuple(each._replace(units=4 * max(round(each.units * kept / 4), 1)) for each in network.blocks)
+            network = network._replace(blocks=blocks, hidden=4 * max(round(network.hidden * kept**0.5 / 4), 1))
         trees = max(round(plan.trees * kept), _FEWEST_TREES)
         return replace(plan, trees=trees, box_trees=ceil(plan.box_trees * kept), network=network)
 
@@ -144,9 +144,5 @@ def _largest_pass(plan: SoftPass, smallest_box: Size) -> Pass:
     stages = tuple(Stage((tree,), floor) for tree, floor in pairs)
     moves = Refinement(trees(plan.box_trees), trees(plan.box_trees), trees(plan.box_trees), plan.limit)
     if plan.network:
-        firsts, layers = block_inputs(blank.window, plan.network.cells), list[Layer]()
-        for blocks, count, units in layer_shapes(plan.network, firsts):
-            inputs, total = (tuple(range(count)),) if layers else tuple(map(tuple, firsts.tolist())), blocks * units
-            layers.append(Layer(inputs, ((-8,) * count,) * total, (2**20,) * total, (255,) * total, shift=12))
-        network = Network(tuple(layers), 0, plan.limit)
+        network = Network(tuple(each.largest() for each in layouts(plan.network, blank.window)), 0, plan.limit)
     return structs.replace(blank, stages=stages, refinement=moves if plan.box_trees else None, network=network)

@@ -19,7 +19,8 @@ from ...recipe import Recipe, SoftPass
 from ...samples.mining import Miner
 from ...samples.pool import Samples, resampled
 from .boosting import SIGNS, Booster, row_scorer
-from .network import ROUNDS, NetworkTrainer
+from .float_network import ROUNDS
+from .network import NetworkTrainer
 from .trees import ROWS, regression_trees
 
 _UNSHRUNK_TREES = 4  # as a cascade's first trees must reject all they can
