@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from cascadec.detector.errors import InputError
 
-from .entries import Entry, Shape, enclosing, is_ignored, rotated
+from .dataset import Keypoints
+from .entries import Entry, Shape, enclosing, is_ignored, keypoints, numbered_points, rotated
 from .finder import Finder
 from .text import number, quoted
 
@@ -25,6 +26,7 @@ class _Image(Struct):
 class _Category(Struct):
     id: _Id | None
     name: str | int
+    keypoints: Any = None  # their names
 
 
 class _Annotation(Struct, gc=False):
@@ -37,6 +39,7 @@ class _Annotation(Struct, gc=False):
     ignore: bool | float | None = None
     difficult: bool | float | None = None
     attributes: Any = None  # CVAT's
+    keypoints: Any = None
 
 
 class _Coco(Struct):
@@ -59,7 +62,7 @@ def read_coco(text: str, path: Path, finder: Finder) -> list[Entry]:
             raise InputError(f"{place}: an earlier image has the same id, {quoted(str(image.id))}")
         picture = finder.find([image.file_name], path, place)
         entries[str(image.id)] = Entry(picture, place, size=(image.width or 0, image.height or 0))
-    name = str(path)
+    name, point_names = str(path), {str(each.name): each.keypoints for each in coco.categories if each.keypoints}
     for count, annotation in enumerate(coco.annotations):
         place = f"{name}: annotations[{count}]"
         image_id, category_id = str(annotation.image_id), str(annotation.category_id)
@@ -68,8 +71,20 @@ def read_coco(text: str, path: Path, finder: Finder) -> list[Entry]:
         if labels and category_id not in labels:
             raise InputError(f"{place}: no category has the id {quoted(category_id)}")
         unnamed = "" if annotation.category_id is None else category_id
-        entries[image_id].shapes.append(_shape(annotation, labels.get(category_id, unnamed), place))
+        shape = _shape(annotation, labels.get(category_id, unnamed), place)
+        if annotation.keypoints:
+            shape = shape._replace(points=_points(point_names.get(shape.label), annotation.keypoints, place))
+        entries[image_id].shapes.append(shape)
     return list(entries.values())
+
+
+def _points(names: Any, listed: Any, place: str) -> Keypoints:
+    try:
+        numbers = msgspec.convert(listed, list[float], strict=False)
+        names = [str(name) for name in msgspec.convert(names or [], list[str | int])]
+    except msgspec.ValidationError as error:
+        return Keypoints(fault=f"{place}.keypoints, or their names in its category: {error}")
+    return keypoints(names or numbered_points(len(numbers) // 3), numbers, f"{place}.keypoints")
 
 
 def _box(annotation: _Annotation, label: str, place: str) -> Shape:

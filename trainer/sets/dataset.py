@@ -1,6 +1,6 @@
 """What every reader of sets returns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -15,6 +15,7 @@ from cascadec.detector.model import Size
 from .vec import read_crop
 
 Split = Literal["train", "held-out"]
+Point = tuple[float, float]
 
 
 class Mark(NamedTuple):
@@ -25,6 +26,20 @@ class Mark(NamedTuple):
     width: float
     height: float
     ignore: bool = False  # neither a positive nor a place to take negatives from
+
+
+class Keypoints(NamedTuple):
+    """The points of one box."""
+
+    places: Mapping[str, Point | None] = {}  # in the set's order, with None for those that this object lacks
+    flipped: tuple[int, ...] = ()  # which point each becomes in a mirror, where the set says
+    fault: str = ""  # why they cannot be read, which stops only those who ask for points
+
+    def moved(self, move: Callable[[float, float], Point]) -> "Keypoints":
+        return self._replace(places={name: place and move(*place) for name, place in self.places.items()})
+
+
+NO_POINTS = Keypoints()
 
 
 @dataclass(frozen=True)
@@ -42,6 +57,10 @@ class Photo:
     columns: tuple[Mapping[str, str], ...] = field(default=(), compare=False, repr=False)  # each mark's cells in a CSV
     labels: tuple[str, ...] = field(default=(), compare=False, repr=False)  # each mark's, in lower case
     shrunk: bool = False  # the file holds a larger picture
+    points: Mapping[tuple[float, ...], Keypoints] = field(default_factory=dict, compare=False, repr=False)  # by box
+
+    def points_of(self, mark: Mark) -> Keypoints:
+        return self.points.get(mark[:4], NO_POINTS)
 
     def pixels(self) -> Pixels:
         """The picture in grey, shaped (height, width). Not every photo is a file, so read it here."""
@@ -59,7 +78,11 @@ class Photo:
         width, height = max(round(self.width * scale), 1), max(round(self.height * scale), 1)
         across, down = width / self.width, height / self.height
         marks = tuple(Mark(x * across, y * down, w * across, h * down, ignore) for x, y, w, h, ignore in self.marks)
-        return replace(self, width=width, height=height, marks=marks, shrunk=True)
+        points = {
+            small[:4]: self.points_of(mark).moved(lambda x, y: (x * across, y * down))
+            for mark, small in zip(self.marks, marks, strict=True)
+        }
+        return replace(self, width=width, height=height, marks=marks, shrunk=True, points=points)
 
 
 @dataclass(frozen=True)

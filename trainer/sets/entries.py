@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 from cascadec.detector.errors import InputError
 
-from .dataset import Split
+from .dataset import NO_POINTS, Keypoints, Point, Split
 from .text import flag, folded
-
-Point = tuple[float, float]
 
 MAX_FRACTION = 2  # a box in fractions of the picture may cross its edge
 IGNORE_WORDS = ("ignore", "ignored", "difficult", "isdifficult", "iscrowd", "crowd", "isgroupof")
@@ -33,6 +31,7 @@ class Shape(NamedTuple):
     height: float
     ignore: bool = False
     columns: Mapping[str, str] = {}  # the other cells of its row in a CSV
+    points: Keypoints = NO_POINTS
 
 
 @dataclass
@@ -62,6 +61,25 @@ def enclosing(label: str, points: Sequence[Point], ignore: bool = False) -> Shap
 
 def centred(label: str, x: float, y: float, width: float, height: float) -> Shape:
     return Shape(label, x - width / 2, y - height / 2, width, height)
+
+
+def keypoints(names: Sequence[str], numbers: Sequence[float], place: str, flipped: Sequence[int] = ()) -> Keypoints:
+    """From x and y, or x, y and a visibility, for each name. Tools put a missing point at 0, 0 or at -1, -1."""
+    if len(numbers) not in (2 * len(names), 3 * len(names)):
+        return Keypoints(fault=f"{place}: {len(numbers)} numbers are not 2 or 3 for each of {len(names)} points")
+    if len(set(map(folded, names))) < len(names):
+        return Keypoints(fault=f"{place}: two points have the same name")
+    each = len(numbers) // max(len(names), 1)
+    rows = {name: numbers[each * n : each * (n + 1)] for n, name in enumerate(names)}
+    places = {
+        name: None if x == y in (0, -1) or any(shown <= 0 for shown in visibility) else (x, y)
+        for name, (x, y, *visibility) in rows.items()
+    }
+    return Keypoints(places, tuple(flipped))
+
+
+def numbered_points(count: int) -> list[str]:
+    return [f"point{n}" for n in range(count)]
 
 
 def is_ignored(attribute: Callable[[str], object], place: str) -> bool:

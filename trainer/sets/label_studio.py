@@ -10,7 +10,8 @@ from msgspec import Struct
 from cascadec.detector.errors import InputError
 from cascadec.detector.io.pictures import is_picture
 
-from .entries import IGNORE_WORDS, Entry, Point, Shape, ellipse, enclosing, rotated, with_strokes
+from .dataset import Point
+from .entries import IGNORE_WORDS, Entry, Shape, ellipse, enclosing, rotated, with_strokes
 from .finder import Finder
 from .text import FORMATS, folded
 

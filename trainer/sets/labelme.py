@@ -6,7 +6,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from .entries import IGNORE_WORDS, Entry, Point, Shape, ellipse, enclosing, joined, with_strokes
+from .dataset import Point
+from .entries import IGNORE_WORDS, Entry, Shape, ellipse, enclosing, joined, with_strokes
 from .finder import Finder
 
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import takewhile
 from math import isclose
 from pathlib import Path
@@ -13,7 +14,7 @@ from cascadec.detector.io.pictures import picture_layout
 from cascadec.detector.model import Size
 from cascadec.detector.model.turn import Turn
 
-from .dataset import Mark, Photo, Split
+from .dataset import Keypoints, Mark, Photo, Point, Split
 from .entries import MAX_FRACTION, Entry, Shape
 from .survey import read_all
 from .text import folded, opened
@@ -22,6 +23,7 @@ MAX_COORDINATE = 1_000_000
 MAX_COPIES = 100  # more files of one name are uploads that were all called the same, such as image.jpg
 SIZE_TOLERANCE = 2  # pixels by which a labelling tool may misstate a picture's side
 
+_Box = tuple[float, float, float, float]
 _ROBOFLOW_COPY = re.compile(r"(.+?)\.rf\.[0-9a-z]+\.\w+")
 
 
@@ -39,15 +41,20 @@ def photos_of(entries: Sequence[Entry]) -> tuple[Photo, ...]:
     for path, (size, turn), origin, digest in zip(paths, layouts, origins, digests, strict=True):
         marked: Counter[tuple[Mark, str]] = Counter()
         cells: dict[tuple[Mark, str], Mapping[str, str]] = {}
+        points: dict[tuple[float, ...], Keypoints] = {}
         for entry in by_path[path]:
             stored = _labelled_as_stored(entry, size, turn)
             keys = [(_mark(shape, entry, size, turn, stored), folded(shape.label)) for shape in entry.shapes]
             cells |= zip(keys, (shape.columns for shape in entry.shapes), strict=True)
+            for (mark, _), shape in zip(keys, entry.shapes, strict=True):
+                if any(shape.points.places.values()) or shape.points.fault:
+                    points[mark[:4]] = shape.points.moved(partial(_point, entry, size, turn, stored))
             for key, count in Counter(keys).items():  # a box that two entries repeat is one box
                 marked[key] = max(marked[key], count)
         rows = [(*key, cells[key]) for key in sorted(marked.elements())]
         marks, labels, columns = zip(*rows, strict=True) if rows else ((), (), ())
-        photos.append(Photo(path, *turn.size(size), marks, origin, splits.get(origin), None, digest, columns, labels))
+        split = splits.get(origin)
+        photos.append(Photo(path, *turn.size(size), marks, origin, split, None, digest, columns, labels, points=points))
     return tuple(photos)
 
 
@@ -114,15 +121,24 @@ def _labelled_as_stored(entry: Entry, stored: Size, turn: Turn) -> bool:
 
 
 def _mark(shape: Shape, entry: Entry, stored: Size, turn: Turn, as_stored: bool) -> Mark:
-    """A shape in the pixels of the upright picture."""
-    x, y, width, height = shape[1:5]
+    box = _upright(shape[1:5], entry, stored, turn, as_stored)
+    if not all(abs(value) <= MAX_COORDINATE for value in box):
+        raise InputError(f"{entry.place}: a box of this picture has a number beyond ±{MAX_COORDINATE:,}")
+    return Mark(*box, shape.ignore)
+
+
+def _point(entry: Entry, stored: Size, turn: Turn, as_stored: bool, x: float, y: float) -> Point:
+    return _upright((x, y, 0, 0), entry, stored, turn, as_stored)[:2]
+
+
+def _upright(box: _Box, entry: Entry, stored: Size, turn: Turn, as_stored: bool) -> _Box:
+    """In the pixels of the upright picture."""
+    x, y, width, height = box
     if entry.fractions:
         across, down = stored if as_stored else turn.size(stored)
         x, y, width, height = x * across, y * down, width * across, height * down
     if as_stored:
         x, y, width, height = turn.rectangle(x, y, width, height, stored)  # type: ignore[arg-type]
-    if not all(abs(value) <= MAX_COORDINATE for value in (x, y, width, height)):
-        raise InputError(f"{entry.place}: a box of this picture has a number beyond ±{MAX_COORDINATE:,}")
     # Rounding takes away what dividing and subtracting added, so that all formats give the same numbers.
     digits = 2 if entry.fractions else 6
-    return Mark(round(x, digits), round(y, digits), round(width, digits), round(height, digits), shape.ignore)
+    return round(x, digits), round(y, digits), round(width, digits), round(height, digits)

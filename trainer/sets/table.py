@@ -9,13 +9,14 @@ from pathlib import Path
 
 from cascadec.detector.errors import InputError
 
-from .dataset import Split
-from .entries import Entry, NotASet, Point, Shape, centred, enclosing, split_named
+from .dataset import Keypoints, Point, Split
+from .entries import Entry, NotASet, Shape, centred, enclosing, keypoints, split_named
 from .finder import Finder
 from .table_header import Header, find_header
 from .text import NO, YES, flag, folded, is_number, number, quoted, read_text
 
 _MISSING = ("", "na", "nan", "null")  # as R, pandas and databases write an empty cell
+_HIDDEN = NO - {""} | {"0", "0.0", "0,0"}
 _THOUSANDS = re.compile(r"([1-9]|1[0-6])[.,][0-9]{3}")  # or three decimals: no picture is wider than 16,384
 _GROUPED = re.compile(r"(?<=[0-9])[.,'\u2019\s](?=[0-9]{3}[.,])|(?<=[0-9])['\u2019\s](?=[0-9]{3}$)")
 _CLASS_HEADING = re.compile(
@@ -88,7 +89,9 @@ def _shapes(rows: Sequence[_Row], header: Header, decimal: str | None) -> Iterat
     headings, ignore_columns = [cell.strip() for cell in header.cells], header.ignore_columns
     box_columns = [header.columns[key] for key in header.box]
     rest = [at for at in range(len(headings)) if at not in box_columns]
-    unit = 100 if header.in_percent else 1
+    unit, point_columns = 100 if header.in_percent else 1, header.point_columns
+    numbers = [cells[at] for _, cells in rows for columns in point_columns.values() for at in columns]
+    point_decimal = _decimal_sign(numbers, header.delimiter) or decimal
     for place, cells in rows:
         a, b, c, d = (_coordinate(cells[at], decimal, f"{place}: {headings[at]}") / unit for at in box_columns)
         if is_number(angle := _cell(cells, header, "angle")) and number(angle, place):
@@ -100,7 +103,23 @@ def _shapes(rows: Sequence[_Row], header: Header, decimal: str | None) -> Iterat
         elif "centre x" in header.box:
             box = centred("", a, b, c, d)
         ignore, others = any(flag(cells[at], place) for at in ignore_columns), {headings[at]: cells[at] for at in rest}
-        yield Shape(_cell(cells, header, "label"), *box[1:5], ignore, others)
+        points = _points(cells, point_columns, point_decimal, place).moved(lambda x, y: (x / unit, y / unit))
+        yield Shape(_cell(cells, header, "label"), *box[1:5], ignore, others, points)
+
+
+def _points(cells: list[str], columns: dict[str, list[int]], decimal: str | None, place: str) -> Keypoints:
+    numbers: list[float] = []
+    try:
+        for name, (x, y, *visibility) in columns.items():
+            if {cells[x].lower(), cells[y].lower()} <= {*_MISSING} or any(
+                folded(cells[at]) in _HIDDEN for at in visibility
+            ):
+                numbers += 0, 0
+            else:
+                numbers += (_coordinate(cells[at], decimal, f"{place}: the point {quoted(name)}") for at in (x, y))
+    except InputError as error:
+        return Keypoints(fault=str(error))
+    return keypoints(list(columns), numbers, place)
 
 
 def _picture_sizes(rows: Sequence[_Row], shapes: Sequence[Shape], header: Header) -> dict[str, Point]:

@@ -39,6 +39,7 @@ _BOXES = (
     ("left", "top", "width", "height"),
     ("centre x", "centre y", "width", "height"),
 )
+_POINT_HEADING = re.compile(r"(.*?)[-_. ]*(x|y|v|vis|visible|visibility)[-_ ]?([0-9]*)", re.IGNORECASE)
 _EXPECTED = "no header with the columns image,x,y,width,height or image,xmin,ymin,xmax,ymax"
 
 
@@ -53,6 +54,16 @@ class Header(NamedTuple):
     @property
     def ignore_columns(self) -> list[int]:
         return [at for at, name in enumerate(self.names) if name in IGNORE_WORDS]
+
+    @property
+    def point_columns(self) -> dict[str, list[int]]:
+        """For each point, the columns of its x, its y and any visibility, such as nose_x, noseX or x3."""
+        found: dict[str, dict[str, int]] = {}
+        for at, cell in enumerate(self.cells):
+            match = _POINT_HEADING.fullmatch(cell[:200].strip())
+            if match and at not in map(self.columns.get, self.box) and (match[1] or match[3]):
+                found.setdefault((match[1] or "point") + match[3], {})[match[2][0].lower()] = at
+        return {name: [of[key] for key in "xyv" if key in of] for name, of in found.items() if {"x", "y"} <= set(of)}
 
     @property
     def in_percent(self) -> bool:

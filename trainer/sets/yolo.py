@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import yaml
@@ -15,7 +15,8 @@ import yaml
 from cascadec.detector.errors import InputError
 from cascadec.detector.io.pictures import is_picture, list_files
 
-from .entries import MAX_FRACTION, Entry, NotASet, Shape, centred, enclosing, split_named
+from .dataset import Keypoints
+from .entries import MAX_FRACTION, Entry, NotASet, Shape, centred, enclosing, keypoints, numbered_points, split_named
 from .finder import Finder
 from .lists import read_list
 from .text import FORMATS, MAX_YAML_BYTES, folded, is_number, number, quoted, read_lines, read_text
@@ -28,7 +29,10 @@ _Row = tuple[str, str, list[float]]  # a line's place, label and numbers
 
 class Classes(NamedTuple):
     names: dict[int, str]  # without any, the numbers are the labels
-    keypoints: bool = False  # whether more numbers after a box are points on it, not an outline
+    point_count: int = 0  # if there are any, more numbers after a box are points on it, not an outline
+    point_names: Mapping[str, list[str]] = {}  # by label
+    flipped: tuple[int, ...] = ()
+    point_fault: str = ""
 
 
 class _Description(msgspec.Struct):
@@ -36,16 +40,33 @@ class _Description(msgspec.Struct):
     path: str = ""
     splits: dict[str, str | list[str]] = {}  # its keys such as train and val
     kpt_shape: list[int] = []
+    kpt_names: Any = None
+    flip_idx: Any = None
 
-    def classes(self) -> Classes:
+    def classes(self, path: Path) -> Classes:
         names = self.names if isinstance(self.names, dict) else dict(enumerate(self.names))
-        return Classes(names, bool(self.kpt_shape))
+        count = self.kpt_shape[0] if self.kpt_shape else 0
+        try:
+            flipped = msgspec.convert(self.flip_idx or [], tuple[int, ...], strict=False)
+            named = msgspec.convert(self.kpt_names or {}, list[str] | dict[str, list[str]])
+        except msgspec.ValidationError as error:
+            return Classes(names, count, point_fault=f"{path}: flip_idx or kpt_names: {error}")
+        by_label = {
+            label: named if isinstance(named, list) else named.get(str(kind)) or named.get(label, [])
+            for kind, label in names.items()
+        }
+        fault = ""
+        if flipped and (len(flipped) != count or {*enumerate(flipped)} != {(b, a) for a, b in enumerate(flipped)}):
+            fault = f"{path}: flip_idx should swap pairs among the {count} points of kpt_shape, which count from 0"
+        if any(len(each) not in (0, count) for each in by_label.values()):
+            fault = f"{path}: kpt_names should name the {count} points of kpt_shape"
+        return Classes(names, count, by_label, flipped, fault)
 
 
 def read_yaml(path: Path, finder: Finder) -> list[Entry]:
     """The pictures of each split that a data.yaml names. Roboflow names splits that it did not write."""
     description = _describe(path)
-    classes, files = description.classes(), label_files(list_files(path.parent))
+    classes, files = description.classes(path), label_files(list_files(path.parent))
     entries: list[Entry] = []
     lost = []
     for key, places in description.splits.items():
@@ -171,7 +192,7 @@ def _read_split(name: str, base: str, source: Path, classes: Classes, finder: Fi
 def _classes_near(folder: Path) -> Classes:
     for above in [folder, *folder.parents][:3]:
         if (above / "data.yaml").is_file():
-            return _describe(above / "data.yaml").classes()
+            return _describe(above / "data.yaml").classes(above / "data.yaml")
         for name in NAME_FILES:
             if (above / name).is_file():
                 lines = enumerate(read_text(above / name).lstrip().splitlines())  # a blank line keeps its number
@@ -184,11 +205,9 @@ def _entries(pairs: Sequence[tuple[Path, Path]], classes: Classes | None) -> lis
     nearby = {folder: classes or _classes_near(folder) for folder in {file.parent for file, _ in pairs}}
     rows = {file: _rows(file, nearby[file.parent].names) for file, _ in pairs}
     longer = [row for each in rows.values() for row in each if len(row[2]) > 5]
-    keypoints = any(each.keypoints for each in nearby.values()) or _have_keypoints(longer)
-    return [
-        Entry(picture, str(file), [_shape(row, keypoints) for row in rows[file]], fractions=True, own_file=True)
-        for file, picture in pairs
-    ]
+    posed = any(each.point_count for each in nearby.values()) or _have_keypoints(longer)
+    shapes = {file: [_shape(row, nearby[file.parent], posed) for row in rows[file]] for file in rows}
+    return [Entry(picture, str(file), shapes[file], fractions=True, own_file=True) for file, picture in pairs]
 
 
 def _rows(file: Path, names: Mapping[int, str]) -> list[_Row]:
@@ -221,9 +240,9 @@ def _have_keypoints(rows: Sequence[_Row]) -> bool:
     return False
 
 
-def _shape(row: _Row, keypoints: bool) -> Shape:
+def _shape(row: _Row, classes: Classes, posed: bool) -> Shape:
     place, label, numbers = row
-    is_box = len(numbers) in (4, 5) or (keypoints and len(numbers) > 4)  # a fifth is a confidence
+    is_box = len(numbers) in (4, 5) or (posed and len(numbers) > 4)  # a fifth is a confidence
     if not is_box and (len(numbers) < 6 or len(numbers) % 2):
         raise InputError(f"{place}: a class is followed by 4 numbers or by an outline, not by {len(numbers)}")
     if len(numbers) == 5 and not (0 <= numbers[4] <= 1 or numbers[4].is_integer()):  # or the id of a track
@@ -232,7 +251,16 @@ def _shape(row: _Row, keypoints: bool) -> Shape:
     if max(numbers) > MAX_FRACTION:
         raise InputError(f"{place}: YOLO's numbers are fractions of the picture, and {max(numbers):g} is none")
     points = list(zip(numbers[::2], numbers[1::2], strict=True))
-    return centred(label, *numbers) if is_box else enclosing(label, points)
+    shape = centred(label, *numbers) if is_box else enclosing(label, points)
+    return shape._replace(points=_points(row, classes)) if is_box and len(row[2]) > 5 else shape
+
+
+def _points(row: _Row, classes: Classes) -> Keypoints:
+    place, label, (_, _, _, _, *numbers) = row
+    count = classes.point_count or len(numbers) // 3
+    if classes.point_fault or not 0 < count <= len(numbers):
+        return Keypoints(fault=classes.point_fault or f"{place}: it lacks the {count} points of kpt_shape")
+    return keypoints(classes.point_names.get(label) or numbered_points(count), numbers, place, classes.flipped)
 
 
 def _swapped(path: Path, old: str, new: str) -> Path:
