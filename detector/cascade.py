@@ -7,12 +7,16 @@ import numpy as np
 
 from . import features, learners
 from .arrays import Flags, Ints, Pixels
-from .features.channels import descriptions, mirrored
+from .features.channels import descriptions, mirrored, of_rows
 from .features.kind import Reader, enter
+from .features.pixels import PixelReader
 from .jit import hot_kernel, inlined
 from .learners.kind import score
+from .learners.tree import TreeTable, find_leaves
 from .model import MOVES, Feature, Pass
 from .network import Evaluator
+
+_TOGETHER = 1024  # windows, whose pixels stay in the cache
 
 
 class Outcome(NamedTuple):
@@ -55,18 +59,27 @@ class Cascade:
     def run(self, reader: Reader, xs: Ints, ys: Ints, starts: Ints) -> Outcome:
         """Run the stages on the windows whose top left corners are at `xs`, `ys`, each from its sum in `starts`."""
         outcome = Outcome(np.empty(len(xs), np.int32), starts.astype(np.int32))
-        _run(reader, self._table, self._bounds, self._floors, self.source.soft, xs, ys, *outcome)
+        if isinstance(reader, PixelReader) and isinstance(self._table, TreeTable) and self.source.soft:
+            scratch = np.empty((3, _TOGETHER), np.uint32)
+            _run_together(reader, self._table, self._bounds, self._floors, xs, ys, *outcome, *scratch)
+        else:
+            _run(reader, self._table, self._bounds, self._floors, self.source.soft, xs, ys, *outcome)
         return outcome
 
     def judge(self, patches: Pixels, starts: Ints | None = None) -> Judgement:
         """Run the whole pass on a stack of windows, shaped (count, height, width)."""
         reader, xs, ys = self.patch_reader(patches)
-        exits, sums = self.run(reader, xs, ys, np.zeros_like(xs) if starts is None else starts)
+        starts = np.zeros_like(xs) if starts is None else starts
+        if self.source.network:  # which shares each description with the trees
+            rows = descriptions(reader, xs, ys)
+            exits, sums = self.run(of_rows(reader, rows), xs, np.arange(len(xs), dtype=np.int32), starts)
+        else:
+            exits, sums = self.run(reader, xs, ys, starts)
         moves, twice = np.zeros((len(xs), len(MOVES)), np.int32), np.zeros(len(xs), np.bool_)
         left = (exits == len(self._floors)).nonzero()[0]
-        if self._network and len(left):
-            sums[left], moves[left], twice[left] = self._run_network(reader, xs[left], ys[left], sums[left])
-            exits[left] += sums[left] >= self.source.floors[-1]
+        if self.source.network and len(left):
+            sums[left], moves[left], twice[left] = self._run_network(reader, rows[left], ys[left], sums[left])
+            exits[left] += sums[left] >= self.source.network.floor
         elif len(left):
             moves[left] = self.refine(reader, xs[left], ys[left])
         return Judgement(exits, sums, moves, twice)
@@ -79,7 +92,9 @@ class Cascade:
         sums = np.empty((len(self._floors), len(patches)), np.int32)
         reader, xs, ys = self.patch_reader(patches)
         _accumulate(reader, self._table, self._bounds, xs, ys, sums)
-        return np.vstack([sums, self._run_network(reader, xs, ys, sums[-1])[0]]) if self._network else sums
+        if not self._network:
+            return sums
+        return np.vstack([sums, self._run_network(reader, descriptions(reader, xs, ys), ys, sums[-1])[0]])
 
     def patch_reader(self, patches: Pixels) -> tuple[Reader, Ints, Ints]:
         """A reader for a stack of windows, and their corners."""
@@ -94,14 +109,14 @@ class Cascade:
             _move(reader, self._table, self._bounds[-len(MOVES) - 1 :], refinement.limit, xs, ys, moves)
         return moves
 
-    def _run_network(self, reader: Any, xs: Ints, ys: Ints, starts: Ints) -> tuple[Ints, Ints, Flags]:
+    def _run_network(self, reader: Any, rows: Pixels, tops: Ints, starts: Ints) -> tuple[Ints, Ints, Flags]:
         """The sums after the network, the moves, and which windows it scored mirrored too."""
         assert self._network and self.source.network
-        outputs = self._network(descriptions(reader, xs, ys))
+        outputs = self._network(rows)
         sums, (low, high) = starts + outputs["score"], self.source.network.mirror_range or (0, 0)
         again = (sums >= low) & (sums < high)
         if again.any():
-            second = self._network(descriptions(mirrored(reader), xs[again], ys[again]))["score"]
+            second = self._network(descriptions(mirrored(reader), np.zeros_like(tops[again]), tops[again]))["score"]
             sums[again] += (second - outputs["score"][again]) >> 1
         return sums, np.stack([outputs[name] for name in MOVES], axis=1), again
 
@@ -129,6 +144,31 @@ def _run(
                 passed = stage
                 break
         exits[window], sums[window] = passed, total
+
+
+@hot_kernel
+def _run_together(
+    reader: PixelReader, table: TreeTable, bounds: Ints, floors: Ints, xs: Ints, ys: Ints, exits: Ints, sums: Ints,
+    windows: Any, places: Any, leaves: Any,
+) -> None:  # fmt: skip
+    """`_run` for a soft pass, on many windows at once. That is twice as fast, as no branch depends on a pixel."""
+    for first in range(0, len(xs), len(windows)):
+        count = min(len(xs) - first, len(windows))
+        for n in range(count):
+            windows[n], places[n] = first + n, enter(reader, xs[first + n], ys[first + n])
+        for stage in range(len(floors)):
+            for tree in range(bounds[stage], bounds[stage + 1]):
+                scores = table.scores[find_leaves(table, tree, reader, places[:count], leaves) :]
+                floor, kept = floors[stage] if tree + 1 == bounds[stage + 1] else -(2**31), np.uint64(0)
+                for n in range(count):
+                    window, place = windows[n], places[n]
+                    total = sums[window] + scores[leaves[n]]
+                    passes = total >= floor
+                    exits[window], sums[window], windows[kept], places[kept] = stage + passes, total, window, place
+                    kept += np.uint64(passes)
+                count = int(np.int64(kept))
+            if not count:
+                break
 
 
 @hot_kernel

@@ -23,6 +23,7 @@ from ..jit import implements, inlined, kernel
 from ..model import Feature, Size
 from ..model.turn import Turn
 from .kind import enter, value
+from .pixels import PixelReader
 
 SIDE_MULTIPLE = 2
 MIN_SIDE = 8
@@ -108,6 +109,11 @@ def descriptions(reader: Any, xs: Ints, ys: Ints) -> Pixels:
     return rows
 
 
+def of_rows(reader: Any, rows: Pixels) -> PixelReader:
+    """A reader of the same features in finished descriptions. Each is a window one row high."""
+    return PixelReader(rows.reshape(-1), rows.shape[1], reader.offsets)
+
+
 def mirrored(reader: ChannelReader) -> ChannelReader:
     """The reader whose views are each reversed in x."""
     views = reader.views.copy()
@@ -124,7 +130,7 @@ def _turn(view: int) -> Turn:
 def _describe(patch: Pixels, width: int, sums: NDArray[np.uint16], out: Pixels) -> None:
     """The patch is one flat row here, so that each loop vectorises. Values that wrap round an edge go unused."""
     across, down, count = width // 2, len(patch) // width // 2, len(patch) - 2 * width - 2
-    sizes, fours, here = sums[0], sums[1], width + 1
+    sizes, pairs, here = sums[0], sums[1], width + 1
     for channel in range(CHANNELS):
         # Every channel is one pixel against the mean of two others, which may be the same one.
         own, first, second = (
@@ -132,13 +138,18 @@ def _describe(patch: Pixels, width: int, sums: NDArray[np.uint16], out: Pixels) 
         )[channel]  # fmt: skip
         p, q, r = patch[here + own :], patch[here + first :], patch[here + second :]
         for n in range(count):
-            sizes[n] = abs(np.int16(p[n]) - np.int16((np.int16(q[n]) + np.int16(r[n])) >> 1))
-        _add_four(sizes, 1, fours[: count - 3])
-        _add_four(fours, width, sizes[: count - 3 - 3 * width])
+            mean = np.uint8((q[n] + r[n]) >> 1)
+            sizes[n] = np.uint8(max(p[n], mean) - min(p[n], mean))
+        for n in range(count // 2):
+            pairs[n] = sizes[2 * n] + sizes[2 * n + 1]
+        a, b, c, d = pairs, pairs[across:], pairs[2 * across :], pairs[3 * across :]
+        for n in range(count // 2 - 3 * across - 1):
+            cell = np.uint16(a[n] + b[n] + c[n] + d[n] + a[n + 1] + b[n + 1] + c[n + 1] + d[n + 1])
+            sizes[n] = min(np.uint16(cell >> 2), np.uint16(255))
         for row in range(down - 2):
-            cells, target = sizes[2 * row * width :], out[CHANNELS * row * (across - 2) + channel :]
+            cells, target = sizes[row * width :], out[CHANNELS * row * (across - 2) + channel :]
             for n in range(across - 2):
-                target[CHANNELS * n] = TEXTURE[np.uint16(min(cells[2 * n] >> 2, 255))]
+                target[CHANNELS * n] = TEXTURE[cells[n]]
     shades = out[CHANNELS * (across - 2) * (down - 2) :]
     for row in range(down):
         upper, lower, target = patch[2 * row * width :], patch[(2 * row + 1) * width :], shades[row * across :]
@@ -146,13 +157,6 @@ def _describe(patch: Pixels, width: int, sums: NDArray[np.uint16], out: Pixels) 
             mean = (((upper[2 * n] + upper[2 * n + 1]) >> 1) + ((lower[2 * n] + lower[2 * n + 1]) >> 1)) >> 1
             target[n] = SHADE[np.uint8(mean)]
     shades[across * down] = 0
-
-
-@inlined
-def _add_four(terms: NDArray[np.uint16], gap: int, sums: NDArray[np.uint16]) -> None:
-    second, third, fourth = terms[gap:], terms[2 * gap :], terms[3 * gap :]
-    for n in range(len(sums)):
-        sums[n] = terms[n] + second[n] + third[n] + fourth[n]
 
 
 @kernel

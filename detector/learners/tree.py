@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..arrays import Ints
 from ..errors import InputError
 from ..features.kind import value
-from ..jit import implements
+from ..jit import implements, inlined
 from ..model import MAX_TREE_DEPTH, Tree
 from .kind import score
 
@@ -50,3 +50,19 @@ def _score(table: TreeTable, learner: int, reader: Any, place: Any) -> Any:
         node = node + node + one + np.uint64(above)
     # Each earlier tree has one leaf more than it has nodes.
     return table.scores[root + tree + node - nodes]
+
+
+@inlined
+def find_leaves(table: TreeTable, learner: int, reader: Any, places: Any, leaves: Any) -> np.uint64:
+    """Take many windows down a tree, a level at a time. Returns the index of its first score."""
+    one, tree = np.uint64(1), np.uint64(learner)
+    root = np.uint64(table.roots[tree])
+    for n in range(len(places)):
+        leaves[n] = value(reader, np.uint64(places[n]), root) > table.thresholds[root]
+    above = one  # nodes on the levels so far
+    while root + above < table.roots[tree + one]:
+        for n in range(len(places)):
+            node = root + above + leaves[n]
+            leaves[n] += leaves[n] + (value(reader, np.uint64(places[n]), node) > table.thresholds[node])
+        above += above + one
+    return root + tree

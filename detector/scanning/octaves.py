@@ -13,7 +13,7 @@ from ..arrays import Ints, Pixels
 from ..model import MAX_SIDE, Chain, Merge, Size
 from ..work import gate_work
 from .level import UNIT_RATIO, Level, PictureRates, RowRates
-from .pyramid import Pyramid, resample
+from .pyramid import Pyramid, resample, scratch_for
 
 MIN_RATIO = 16  # a picture is enlarged twofold at most
 UNROLLED_RATIOS = {32: 3, 45: 6}  # the rates of work take these to have their own code, at so much a level pixel
@@ -75,7 +75,7 @@ class OctaveLevel(Level):
 
     def pixels(self, pyramid: Pyramid, columns: range, rows: range) -> Pixels:
         source, image = pyramid.octave(self.octave), np.empty((len(rows), len(columns)), np.uint8)
-        pitch, scratch = 8 * self.ratio, np.empty(source.shape[1], np.uint8)
+        pitch, scratch = 8 * self.ratio, scratch_for(source, len(columns))
         resample(source, self.position(columns.start), pitch, self.position(rows.start), pitch, scratch, image)
         return image
 

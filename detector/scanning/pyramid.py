@@ -1,6 +1,7 @@
 """Halving and resampling, in integers. docs/model-format.md states the rounding."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Ints, Pixels
 from ..jit import hot_kernel, inlined, kernel
@@ -9,6 +10,8 @@ from ..model import Size
 # Resampling counts in 256ths of a source pixel, from the picture's edge. Half a pixel less finds the
 # pixel whose centre is before the sample, and an eighth more rounds to the nearest quarter.
 _TO_QUARTERS = 32 - 128
+
+Scratch = tuple[Pixels, NDArray[np.uint16], Pixels]  # a blended row, and each column's left pixel and weight
 
 
 class Pyramid:
@@ -30,8 +33,13 @@ class Pyramid:
         """Each box (centre x, centre y, width, height, in 64ths of a pixel), resampled to a window less its margin."""
         patches = np.empty((len(boxes), *window[::-1]), np.uint8)
         source, (per_x, per_y) = self.octave(octave), (reciprocal(side - 2 * margin) for side in window)
-        _resample_boxes(source, octave, boxes, per_x, per_y, np.empty(source.shape[1], np.uint8), patches)
+        _resample_boxes(source, octave, boxes, per_x, per_y, scratch_for(source, window[0]), patches)
         return patches
+
+
+def scratch_for(source: Pixels, columns: int) -> Scratch:
+    """What `resample` needs to make rows of that many columns."""
+    return np.empty(source.shape[1] + 1, np.uint8), np.empty(columns, np.uint16), np.empty(columns, np.uint8)
 
 
 def reciprocal(side: int) -> int:
@@ -57,24 +65,40 @@ def _taps(position: int, count: int) -> tuple[int, int, int]:
 
 
 @hot_kernel
-def resample(source: Pixels, x: int, x_pitch: int, y: int, y_pitch: int, scratch: Pixels, out: Pixels) -> None:
+def resample(source: Pixels, x: int, x_pitch: int, y: int, y_pitch: int, scratch: Scratch, out: Pixels) -> None:
     """Fill `out` with samples from x, y on: blended between rows first, then along them."""
     height, width = source.shape
-    first, last = _taps(x, width)[0], _taps(x + (out.shape[1] - 1) * x_pitch, width)[1] + 1
-    span = scratch[first:last]
+    blended, lefts, weights = scratch
+    for column in range(len(lefts)):
+        lefts[column], _, weights[column] = _taps(x + column * x_pitch, width)
+    first, last = _taps(x, width)[0], _taps(x + (len(lefts) - 1) * x_pitch, width)[1] + 1
+    span, following = blended[first:last], blended[1:]
+    # Where the columns are the source's own, only those beyond its edges need to be looked up.
+    start, stop = 0, 0
+    if x_pitch == 256 and not (x + _TO_QUARTERS) & 192:
+        start = min(max(-((x + _TO_QUARTERS) >> 8), 0), len(lefts))
+        stop = min(start + len(span), len(lefts))
     for row in range(out.shape[0]):
         above, below, weight = _taps(y + row * y_pitch, height)
         upper, lower, target = source[above, first:last], source[below, first:last], out[row]
         for n in range(len(span)):
-            span[n] = (upper[n] * (4 - weight) + lower[n] * weight) >> 2
-        for column in range(len(target)):
-            left, right, weight = _taps(x + column * x_pitch, width)
-            target[column] = (scratch[np.uint64(left)] * (4 - weight) + scratch[np.uint64(right)] * weight) >> 2
+            span[n] = _blend(upper[n], lower[n], weight)
+        copied = target[start:stop]
+        for n in range(len(copied)):
+            copied[n] = span[n]
+        for begin, end in ((0, start), (stop, len(target))):
+            for column in range(np.uint64(begin), np.uint64(end)):
+                target[column] = _blend(blended[lefts[column]], following[lefts[column]], weights[column])
+
+
+@inlined
+def _blend(first: int, second: int, quarters: int) -> np.uint16:
+    return np.uint16(np.uint16(4 * first + (np.int16(second) - np.int16(first)) * np.int16(quarters)) >> 2)
 
 
 @hot_kernel
 def _resample_boxes(
-    source: Pixels, octave: int, boxes: Ints, per_x: int, per_y: int, scratch: Pixels, patches: Pixels
+    source: Pixels, octave: int, boxes: Ints, per_x: int, per_y: int, scratch: Scratch, patches: Pixels
 ) -> None:
     _, height, width = patches.shape
     for n in range(len(boxes)):

@@ -77,7 +77,7 @@ class Scanner:
         height = max(_STRIP_WINDOWS // len(columns), 2 * gate.window[1])
         strips = [self._strip(pyramid, level, columns, rows, top, height) for top in range(0, len(rows), height)]
         places, exits, sums, moves = strips[0] if len(strips) == 1 else map(np.concatenate, zip(*strips, strict=True))
-        accepted = exits == len(gate.floors)
+        accepted = exits == self.cascade(gate).depth
         kept = (_thin(accepted, sums, len(columns)) if thin and level.chain.grid.thinned else accepted).nonzero()[0]
         row, column = np.divmod(places[kept], len(columns))
         boxes = level.boxes((columns.start + column) * level.step, (rows.start + row) * level.step)

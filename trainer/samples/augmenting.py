@@ -13,6 +13,7 @@ _NOISE = np.random.default_rng(0).standard_normal(2**18, np.float32)
 _BLUR, _BEND, _GAIN, _LIFT, _FROM_SIDE, _FROM_BELOW, _NOISY, _GRAIN, _DEFOCUS = range(9)
 _PIVOT = 0.45  # the shade that a gain leaves as it is
 _WIDEST_ROLL = 35  # degrees
+_RUN = 1024  # pixels that are warped together
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,9 @@ def turns(angles: Floats, x_scales: Floats, y_scales: Floats) -> Floats:
 def render(sources: Pixels, picks: Ints, maps: Floats, lights: Reals, size: Size) -> Pixels:
     """Copies (count, height, width) of `sources[picks]`. Past its edges a source goes on as its mirror image."""
     copies = np.empty((len(picks), size[1], size[0]), np.uint8)
-    _render(sources, picks, maps, lights, _NOISE, copies)
+    if 1 in sources.shape[1:]:  # blending needs two pixels along each side
+        sources = np.tile(sources, (1, *(1 + (side == 1) for side in sources.shape[1:])))
+    _render(np.ascontiguousarray(sources), picks, maps.astype(np.float32), lights, _NOISE, copies)
     return copies
 
 
@@ -111,32 +114,48 @@ def reflected(position: Floats, side: int) -> Floats:
 
 
 @inlined
-def _reflect(index: int, side: int) -> int:
-    while index < 0 or index >= side:
-        index = -1 - index if index < 0 else 2 * side - 1 - index
-    return index
+def _reflect(positions: Reals, side: int) -> None:
+    """Take positions into the picture, and count them from its first pixel's centre. Short loops overlap better."""
+    half, period, last = np.float32(0.5), np.float32(2 * side), np.float32(side - 1) * np.float32(1 - 2**-23)
+    for n in range(len(positions)):
+        within = abs(positions[n] - period * np.rint(positions[n] * (np.float32(1) / period)))
+        positions[n] = min(max(within - half, np.float32(0)), last)
+
+
+@kernel
+def _warp(source: Pixels, where: Reals, out: Reals) -> None:
+    """`out` has a rim of one pixel for the blur. It is one flat row here, so that all but the look-ups vectorise."""
+    height, width = source.shape
+    upper, flat = source.reshape(-1), out.reshape(-1)
+    lower, half, columns = upper[width:], np.float32(0.5), np.float32(out.shape[1])
+    (x_across, x_down, x_start), (y_across, y_down, y_start) = where
+    xs, ys, corners = np.empty(_RUN, np.float32), np.empty(_RUN, np.float32), np.empty(_RUN, np.uint32)
+    above, below = np.empty(_RUN, np.uint16), np.empty(_RUN, np.uint16)
+    for start in range(0, len(flat), _RUN):
+        target, (top_row, offset) = flat[start : start + _RUN], divmod(start, out.shape[1])
+        for n in range(len(target)):
+            centre = np.float32(np.int32(offset + n)) + half
+            rows = np.floor(centre * (np.float32(1) / columns))
+            column, row = centre - rows * columns - np.float32(1), rows + (np.float32(top_row) - half)
+            xs[n], ys[n] = x_across * column + x_down * row + x_start, y_across * column + y_down * row + y_start
+        _reflect(xs[: len(target)], width)
+        _reflect(ys[: len(target)], height)
+        for n in range(len(target)):
+            left, top = np.floor(xs[n]), np.floor(ys[n])
+            corners[n], xs[n], ys[n] = np.int32(top) * np.int32(width) + np.int32(left), xs[n] - left, ys[n] - top
+        for n in range(len(target)):
+            first = np.uint64(corners[n])
+            second = first + np.uint64(1)
+            above[n], below[n] = upper[first] | upper[second] << 8, lower[first] | lower[second] << 8
+        for n in range(len(target)):
+            high, low = _blend(above[n], xs[n]), _blend(below[n], xs[n])
+            target[n] = (high + (low - high) * ys[n]) * np.float32(1 / 255)
 
 
 @inlined
-def _warp(source: Pixels, where: Floats, out: Reals) -> None:
-    height, width = source.shape
-    step_x, step_y = int(where[0, 0] * 65536), int(where[1, 0] * 65536)
-    for row in range(out.shape[0]):
-        # Pixel centres lie at halves; `out` has a rim of one pixel for the blur.
-        x = int((where[0, 1] * (row - 0.5) + where[0, 2] - where[0, 0] / 2 - 0.5) * 65536)
-        y = int((where[1, 1] * (row - 0.5) + where[1, 2] - where[1, 0] / 2 - 0.5) * 65536)
-        for column in range(out.shape[1]):
-            left, top, right, bottom = x >> 16, y >> 16, (x >> 16) + 1, (y >> 16) + 1
-            if left < 0 or top < 0 or right >= width or bottom >= height:
-                left, right = _reflect(left, width), _reflect(right, width)
-                top, bottom = _reflect(top, height), _reflect(bottom, height)
-            x0, x1, y0, y1 = np.uint64(left), np.uint64(right), np.uint64(top), np.uint64(bottom)
-            across, down = (x >> 8) & 255, (y >> 8) & 255
-            upper = np.int64(source[y0, x0]) * (256 - across) + np.int64(source[y0, x1]) * across
-            lower = np.int64(source[y1, x0]) * (256 - across) + np.int64(source[y1, x1]) * across
-            out[row, column] = np.float32(upper * (256 - down) + lower * down) * np.float32(1 / (255 * 65536))
-            x += step_x
-            y += step_y
+def _blend(pair: int, weight: np.float32) -> np.float32:
+    first, second = np.float32(np.uint8(pair)), np.float32(np.uint8(pair >> 8))
+    return first + (second - first) * weight
 
 
 @inlined
@@ -153,9 +172,10 @@ def _relight(grey: Reals, light: Reals, noise: Reals, line: Reals, out: Pixels) 
         lamp = one - light[_FROM_SIDE] * half + light[_FROM_BELOW] * (np.float32(row) / np.float32(height) - half)
         grain = noise[(int(light[_GRAIN]) + row * 1031) % (len(noise) // 2) :]
         for n in range(width):
-            shade = ((line[n] + line[n + 2]) * blur + line[n + 1] * middle) * (lamp + slope * np.float32(n))
-            shade = min(max(shade, np.float32(0)), one)
-            shade = shade * (one + bend) / (one + shade * bend)
+            shade = ((line[n] + line[n + 2]) * blur + line[n + 1] * middle) * (lamp + slope * np.float32(np.int16(n)))
+            line[n] = min(max(shade, np.float32(0)), one)
+        for n in range(width):
+            shade = line[n] * (one + bend) / (one + line[n] * bend)
             target[n] = np.int32(min(max(shade * full * gain + base + grain[n] * light[_NOISY], np.float32(0)), full))
 
 
@@ -173,7 +193,7 @@ def _defocus(grey: Reals, spare: Reals) -> None:
 
 
 @kernel
-def _render(sources: Pixels, picks: Ints, maps: Floats, lights: Reals, noise: Reals, copies: Pixels) -> None:
+def _render(sources: Pixels, picks: Ints, maps: Reals, lights: Reals, noise: Reals, copies: Pixels) -> None:
     grey = np.empty((copies.shape[1] + 2, copies.shape[2] + 2), np.float32)
     spare = np.empty_like(grey)
     for n in range(len(picks)):
