@@ -1,5 +1,6 @@
 """What a model is, and the reference detector."""
 
+from .aligning import align
 from .boxes import Box, Result
 from .errors import CheckError, InputError
 from .io.batch import Found, detect_files, save_csv
@@ -28,6 +29,7 @@ __all__ = [
     "Scene",
     "TrackedObject",
     "Tracker",
+    "align",
     "detect",
     "detect_files",
     "draw_boxes",

@@ -1,6 +1,7 @@
 """Results, and the boxes in whole pixels that they are made from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,6 +11,8 @@ from .arrays import Ints
 from .model import Chain, Model
 from .scanning.kinds import level_kind
 from .scanning.options import Search
+
+Places = Mapping[str, tuple[float, float]]  # the x and y of each point, by its name
 
 
 class _Numbers(NamedTuple):
@@ -24,11 +27,16 @@ class Box(_Numbers):
     """One object. It may reach a little past the picture's edge. It always unpacks to its five numbers."""
 
     label: str | None = None  # from a model with several
+    points: Places = MappingProxyType({})  # from a model that has them
 
-    def __new__(cls, x: int, y: int, width: int, height: int, score: int, label: str | None = None) -> Self:
+    def __new__(
+        cls, x: int, y: int, width: int, height: int, score: int, label: str | None = None, points: Places | None = None
+    ) -> Self:
         box = super().__new__(cls, x, y, width, height, score)
         if label is not None:
             box.label = label
+        if points:
+            box.points = points
         return box
 
     def _asdict(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .arrays import Ints, Pixels
 from .errors import InputError
 from .jit import inlined, kernel
-from .model import MAX_UNITS, Layer, Network
+from .model import MAX_UNITS, Layer, Network, Points
 from .model.turn import Turn
 
 
@@ -25,7 +25,7 @@ class _Packed(NamedTuple):
 class Evaluator:
     """A network, packed for the kernel. Threads may share one."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network | Points) -> None:
         self._names, self._limits = tuple(network.outputs), np.array([*network.outputs.values()], np.int32)
         self._layers = tuple(
             _Packed(
@@ -44,7 +44,7 @@ class Evaluator:
         return dict(zip(self._names, _outputs(descriptions, self._layers, self._limits), strict=True))
 
 
-def check(network: Network, length: int) -> None:
+def check(network: Network | Points, length: int) -> None:
     """Raise an InputError unless the layers fit each other and a description of that length."""
     for number, layer in enumerate(network.layers):
         units = layer.units

@@ -12,6 +12,7 @@ from .budget import Budget
 from .capped import CappedScan
 from .io.pictures import Picture, read_picture
 from .model.storage import ModelSource, load_model
+from .points import PointFinder
 from .scanning.kinds import level_kind
 from .scanning.options import DEFAULT_SCAN, Scan, plan_search
 from .scanning.pyramid import Pyramid
@@ -26,6 +27,7 @@ class Detector:
     def __init__(self, model: ModelSource, scan: Scan = DEFAULT_SCAN) -> None:
         self.search = plan_search(load_model(model), scan)
         self._scanner = Scanner(self.search.model)
+        self._points = self.search.model.points and PointFinder(self.search.model.points)
         self._budget = lru_cache(1)(partial(Budget, self.search))
 
     def __call__(self, picture: Picture) -> list[Box]:
@@ -49,6 +51,7 @@ class Detector:
         scores = objects.scores(model)
         rows = np.column_stack([objects.boxes, scores])[scores >= search.threshold]
         boxes = [Box(*row) for row in rows[: search.max_boxes].tolist()]
+        boxes = [self._points(pyramid, box) for box in boxes] if self._points else boxes
         return Result(boxes, dropped or crowded or len(boxes) < len(rows))
 
     def trace(self, picture: Picture) -> Ints:

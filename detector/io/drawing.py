@@ -32,6 +32,8 @@ def draw_objects(image: Image.Image, objects: Iterable[tuple[Box, int]]) -> Imag
 def _draw_box(image: Image.Image, box: Box, text: str, colour: str) -> None:
     pen, line = ImageDraw.Draw(image), max(2, max(image.size) // 400)
     pen.rectangle((box.x, box.y, box.x + box.width - 1, box.y + box.height - 1), outline=colour, width=line)
+    for x, y in box.points.values():
+        pen.ellipse((x - line, y - line, x + line - 1, y + line - 1), colour)
     corner = max(box.x, 0), max(box.y - 9 * line, 0)
     pen.text(corner, text, colour, font_size=7 * line, stroke_width=1, stroke_fill="black")
 

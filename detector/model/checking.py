@@ -5,7 +5,7 @@ from ..errors import InputError
 from ..features.channels import description_length
 from ..features.gradients import STRIDE
 from ..scanning.kinds import level_kind
-from .schema import MAX_LEARNERS, Chain, Model, Network, Pass
+from .schema import MAX_LEARNERS, Chain, Model, Network, Pass, Points
 
 _OF_LEVELS = ("log-pixels", "gradients")
 
@@ -28,6 +28,26 @@ def check_model(model: Model) -> None:
             _check_pass(each)
         except InputError as error:
             raise InputError(f"passes[{number}]: {error}") from None
+    try:
+        if model.points:
+            _check_points(model, model.points)
+    except InputError as error:
+        raise InputError(f"points: {error}") from None
+
+
+def _check_points(model: Model, points: Points) -> None:
+    if model.grid.opencv:
+        raise InputError("they are not for OpenCV's scan")
+    if not len(points.names) == len(set(points.names)) == len(points.shape):
+        raise InputError("each needs a name of its own, and a place in the shape")
+    _check_margin(points)
+    features.KINDS["channels"].check_window(points.window)
+    network.check(points, description_length(points.window))
+
+
+def _check_margin(checked: Pass | Points) -> None:
+    if min(checked.box) < 4 or 4 * checked.margin > min(checked.window):
+        raise InputError("the margin leaves too little of the window")
 
 
 def _check_shared(chain: Chain) -> None:
@@ -45,8 +65,7 @@ def _check_pass(checked: Pass) -> None:
         raise InputError("it needs at least one stage, and a learner in each stage and refinement")
     if len({type(learner) for group in checked.groups for learner in group}) > 1:
         raise InputError("its learners are not all of one kind")
-    if min(checked.box) < 4 or 4 * checked.margin > min(checked.window):
-        raise InputError("the margin leaves too little of the window")
+    _check_margin(checked)
     kind = features.KINDS[checked.features]
     kind.check_window(checked.window)
     names = [f"stages[{n}].learners" for n in range(len(checked.stages))]

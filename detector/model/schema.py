@@ -14,6 +14,8 @@ MAX_LEARNERS = 30000  # so that no sum of scores passes 2**30
 MAX_INPUTS = 1024  # of a unit, so that no product passes 2**30
 MAX_UNITS = 4096  # of a layer
 MAX_SCORE = 32767  # of a learner or a network
+MAX_POINTS = 128
+MAX_OFFSET = 127  # of a point from its mean place, in 256ths of the box, so that a byte holds it
 MOVES = ("x", "y", "size")  # the ways in which a pass can move a box
 
 Int32 = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
@@ -24,6 +26,7 @@ Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 WindowSide = Annotated[int, Meta(ge=4, le=MAX_WINDOW_SIDE)]
 Limit = Annotated[int, Meta(ge=0, le=256)]
 Weight = Annotated[int, Meta(ge=-8, le=7)]
+Share = Annotated[int, Meta(ge=-256, le=256)]
 FEW = Meta(min_length=1, max_length=MAX_INPUTS)
 
 Size = tuple[int, int]  # width, height
@@ -170,6 +173,35 @@ class Pass(Part, frozen=True):
         return tuple(stage.learners for stage in self.stages) + moves
 
 
+class Points(Part, frozen=True):
+    """A network that reads the channels of a patch around each final box, and gives where its points lie."""
+
+    names: Annotated[tuple[Annotated[str, Meta(max_length=200)], ...], Meta(min_length=1, max_length=MAX_POINTS)]
+    shape: tuple[tuple[Share, Share], ...]  # each one's mean place, in 256ths of the box from its centre
+    window: tuple[WindowSide, WindowSide]
+    margin: Annotated[int, Meta(ge=0)]  # as a pass's
+    layers: Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=8)]
+    view: Annotated[int, Meta(ge=0, le=7)] = 0  # as that of channels; the shape and the outputs are in this view
+
+    @property
+    def box(self) -> Size:
+        return self.window[0] - 2 * self.margin, self.window[1] - 2 * self.margin
+
+    @property
+    def outputs(self) -> dict[str, int]:
+        """As a Network's: how far each point lies to the right of its mean place, and how far below."""
+        return {f"{name}_{axis}": MAX_OFFSET for name in self.names for axis in "xy"}
+
+    @property
+    def largest(self) -> Size:
+        """The largest box that is read from an octave without going on to the next."""
+        return (3 * self.box[0] - 1) // 2, (3 * self.box[1] - 1) // 2
+
+    def octave(self, width: int, height: int) -> int:
+        """The one that is read for a box."""
+        return max(width // (self.largest[0] + 1), height // (self.largest[1] + 1)).bit_length()
+
+
 class OpenCvScan(Part, frozen=True):
     """Levels, windows and boxes as in OpenCV 4's detectMultiScale."""
 
@@ -276,6 +308,7 @@ class Model(Part, frozen=True, kw_only=True):
     zero: Sum
     goals: Goals
     passes: Annotated[tuple[Pass, ...], Meta(min_length=1, max_length=8)]
+    points: Points | None = None
 
     @property
     def labels(self) -> tuple[Label, ...]:

@@ -17,6 +17,9 @@ def turned_model(model: Model, turn: Turn) -> Model:
         return width if width == MAX_SIDE else min(max(width * turn.size(box)[0] // box[0], 1), MAX_SIDE)
 
     scan = replace(model.scan, min_size=width_after(model.scan.min_size), max_size=width_after(model.scan.max_size))
+    if points := model.points:
+        view = features.KINDS["channels"].turned((0, 0, points.view), points.window, turn)[2]
+        model = replace(model, points=replace(points, window=turn.size(points.window), view=view))
     return replace(model, scan=scan, passes=tuple(_turned_pass(each, turn) for each in model.passes))
 
 
