@@ -26,7 +26,7 @@ def run(
     model: str, pictures: tuple[Path, ...], csv: Path | None, draw: Path | None, keep_all: bool, **values: Any
 ) -> None:
     """Find objects in pictures."""
-    from cascadec.detector import KEEP_ALL, Scan, detect_files, save_csv
+    from cascadec.detector import KEEP_ALL, Scan, detect_files, load_model, save_csv
     from cascadec.detector.io.files import check_output, is_stream
     from cascadec.detector.wording import counted
 
@@ -38,19 +38,20 @@ def run(
     if csv is not None:
         check_output(csv, "table")
     with shown_progress() as progress:
-        results = detect_files(model, pictures, scan, draw, progress)
+        results = detect_files(loaded := load_model(model), pictures, scan, draw, progress)
         if csv is None:
             for found in results:
                 cut = f", and {_left_out(found, scan)}" if found.truncated else ""
                 boxes = (f"  {box_text(box)}" for box in found.boxes)
                 say(f"{found.path}: {counted(len(found.boxes), 'object')}{cut}", *boxes)
         else:
-            count = save_csv(_noting_truncation(results, scan), csv)
+            count = save_csv(_noting_truncation(results, scan), csv, loaded)
             (tell if is_stream(csv) else say)(f"Wrote {counted(count, 'box', 'boxes')} to {csv}")
 
 
 def box_text(box: "Box") -> str:
-    return f"x {box.x}  y {box.y}  {box.width}x{box.height}  score {box.score}"
+    label = "" if box.label is None else f"  {box.label}"
+    return f"x {box.x}  y {box.y}  {box.width}x{box.height}  score {box.score}{label}"
 
 
 def _left_out(found: "Found", scan: "Scan") -> str:

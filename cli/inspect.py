@@ -44,7 +44,7 @@ def _model_rows(model: "ModelSummary") -> list[tuple[str, str]]:
     from cascadec.detector.wording import counted, listed
 
     rows = [
-        ("label", model.label),
+        ("labels" if model.labels else "label", model.label),
         ("id", model.id),
         ("scan", f"boxes {model.min_size} to {model.max_size} pixels wide, scale step {model.scale_step:g}"),
         ("merging", model.merge),

@@ -23,7 +23,7 @@ _MAX_BUILDS = 4
 def generate(model: ModelSource, options: Options = DEFAULT_OPTIONS) -> Library:
     """Compile a model in memory. Raise a CheckError if it cannot fit the budgets."""
     loaded = load_model(model)
-    name = options.name or default_name(model, loaded.labels[0].name)
+    name = options.name or default_name(model, loaded.title)
     search, options = plan_search(loaded, options.scan), replace(options, name=name)
     program, emit = _lowered(search, options), partial(_library, search, name, model_id(loaded))
     plan = choose_plan(program)

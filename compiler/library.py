@@ -34,7 +34,7 @@ class Library:
     @property
     def result_bytes(self) -> int:
         """The size of NAME_result, at most."""
-        return 8 + 12 * self.max_boxes
+        return 8 + (16 if self.search.model.labels else 12) * self.max_boxes
 
     @property
     def cap_lines(self) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from .arrays import Ints
 from .model import Chain, Model
 from .scanning.kinds import level_kind
 from .scanning.options import Search
+from .scanning.windows import Candidates
 
 Places = Mapping[str, tuple[float, float]]  # the x and y of each point, by its name
 
@@ -57,6 +58,11 @@ class Box(_Numbers):
         return f"Box({', '.join(f'{name}={value!r}' for name, value in self._asdict().items())})"
 
 
+def numbered_box(model: Model, x: int, y: int, width: int, height: int, score: int, label: int = 0) -> Box:
+    """A box whose label is given by its place among the model's."""
+    return Box(x, y, width, height, score, model.labels[label] if model.labels else None)
+
+
 class Result(NamedTuple):
     boxes: list[Box]  # best first
     truncated: bool  # whether weaker ones had to go for lack of room
@@ -82,18 +88,21 @@ class Hits(NamedTuple):
         x, y, width, height = self.boxes.T
         return self.take(np.lexsort((self.labels, height, width, x, y, -merits)))
 
-    def scores(self, model: Model) -> Ints:
-        """The sums, less each label's zero."""
-        return np.asarray(self.sums - np.array([label.zero for label in model.labels])[self.labels])
-
     def best_first(self) -> "Hits":
         """The one order of boxes."""
         return self.ranked_by(self.sums)
 
 
-def whole_boxes(search: Search, chain: Chain, fine: Ints, sums: Ints) -> Hits:
-    """From centres and sizes in 64ths. Widths keep to the sizes asked for."""
+def whole_boxes(search: Search, chain: Chain, found: Candidates) -> Hits:
+    """From centres and sizes in 64ths. Widths keep to the sizes asked for, until they are stretched."""
+    fine, (labels, stretches) = found.boxes, found.traits.T
     width = np.minimum(np.maximum((fine[:, 2] + 32) >> 6, search.min_size), search.max_size)
     height = level_kind(chain).heights(chain, width, fine[:, 3] >> 6)
+    width, height = stretched(width, stretches), stretched(height, -stretches)
     x, y = (fine[:, 0] - 32 * width + 32) >> 6, (fine[:, 1] - 32 * height + 32) >> 6
-    return Hits(np.stack([x, y, width, height], axis=1).astype(np.int32), sums, np.full_like(sums, chain.label))
+    return Hits(np.stack([x, y, width, height], axis=1).astype(np.int32), found.sums, labels)
+
+
+def stretched(side: Any, stretch: Any) -> Any:
+    """One or many sides, times nearly e to the power of `stretch`, which is in 1024ths. None falls to 0."""
+    return (side * (512 + ((1024 + stretch) ** 2 >> 11)) + 512) >> 10

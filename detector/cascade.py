@@ -16,6 +16,7 @@ from .learners.tree import TreeTable, find_leaves
 from .model import MOVES, Feature, Pass
 from .network import Evaluator
 
+TRAITS = ("label", "stretch")  # what a network can say of a box, beside its score and its moves
 _TOGETHER = 1024  # windows, whose pixels stay in the cache
 
 
@@ -33,6 +34,7 @@ class Judgement(NamedTuple):
     sums: Ints
     moves: Ints  # of the box, as in MOVES; zeros unless the patch is accepted
     mirrored: Flags  # whether the network also scored the mirror image
+    traits: Ints  # as in TRAITS; zeros unless its network gives them
 
 
 def feature_rows(listed: Sequence[Feature]) -> Ints:
@@ -76,13 +78,14 @@ class Cascade:
         else:
             exits, sums = self.run(reader, xs, ys, starts)
         moves, twice = np.zeros((len(xs), len(MOVES)), np.int32), np.zeros(len(xs), np.bool_)
-        left = (exits == len(self._floors)).nonzero()[0]
+        left, traits = (exits == len(self._floors)).nonzero()[0], np.zeros((len(xs), len(TRAITS)), np.int32)
         if self.source.network and len(left):
-            sums[left], moves[left], twice[left] = self._run_network(reader, rows[left], ys[left], sums[left])
+            judged = self._run_network(reader, rows[left], ys[left], sums[left])
+            sums[left], moves[left], twice[left], traits[left] = judged
             exits[left] += sums[left] >= self.source.network.floor
         elif len(left):
             moves[left] = self.refine(reader, xs[left], ys[left])
-        return Judgement(exits, sums, moves, twice)
+        return Judgement(exits, sums, moves, twice, traits)
 
     def run_patches(self, patches: Pixels, starts: Ints | None = None) -> Outcome:
         return Outcome(*self.judge(patches, starts)[:2])
@@ -109,16 +112,21 @@ class Cascade:
             _move(reader, self._table, self._bounds[-len(MOVES) - 1 :], refinement.limit, xs, ys, moves)
         return moves
 
-    def _run_network(self, reader: Any, rows: Pixels, tops: Ints, starts: Ints) -> tuple[Ints, Ints, Flags]:
-        """The sums after the network, the moves, and which windows it scored mirrored too."""
+    def _run_network(self, reader: Any, rows: Pixels, tops: Ints, starts: Ints) -> tuple[Ints, Ints, Flags, Ints]:
+        """The sums after the network, the moves, which windows it scored mirrored too, and the traits."""
         assert self._network and self.source.network
         outputs = self._network(rows)
         sums, (low, high) = starts + outputs["score"], self.source.network.mirror_range or (0, 0)
+        traits = np.zeros((len(rows), len(TRAITS)), np.int32)
+        if offsets := self.source.network.offsets:
+            traits[:, 0] = np.argmax([outputs[f"label{number}"] for number in range(len(offsets))], axis=0)
+            sums += np.array(offsets, np.int32)[traits[:, 0]]
+        traits[:, 1] = outputs.get("stretch", 0)
         again = (sums >= low) & (sums < high)
         if again.any():
             second = self._network(descriptions(mirrored(reader), np.zeros_like(tops[again]), tops[again]))["score"]
             sums[again] += (second - outputs["score"][again]) >> 1
-        return sums, np.stack([outputs[name] for name in MOVES], axis=1), again
+        return sums, np.stack([outputs[name] for name in MOVES], axis=1), again, traits
 
 
 @inlined

@@ -64,7 +64,8 @@ def check(network: Network | Points, length: int) -> None:
 def turned(network: Network, turn: Turn) -> Network:
     """The network that moves boxes in the turned picture. The pass's features undo the turn for it."""
     last, names = network.layers[-1], list(network.outputs)
-    swapped, flipped = {"x": "y", "y": "x"} if turn.swap else {}, {"x": turn.flip_x, "y": turn.flip_y}
+    swapped = {"x": "y", "y": "x"} if turn.swap else {}
+    flipped = {"x": turn.flip_x, "y": turn.flip_y, "stretch": turn.swap}
     order = [names.index(swapped.get(name, name)) for name in names]
     signs = [-1 if flipped.get(name) else 1 for name in names]
     reordered = Layer(

@@ -35,7 +35,7 @@ def first_box(chain: Chain) -> tuple[int, int, int, int]:
 
 def window_zero(model: Model, chain: Chain) -> int:
     """What is taken from the sum. Where a box's score counts windows, any window that gets through is a yes."""
-    return chain.last.floors[-1] if isinstance(model.merge, Grouping) else model.labels[chain.label].zero
+    return chain.last.floors[-1] if isinstance(model.merge, Grouping) else model.zero
 
 
 def check_window(size: Size, picture: Pixels) -> None:
@@ -62,7 +62,7 @@ class WindowScorer:
             patch = (
                 pyramid.patches(0, box, source.window, source.margin) if self.chain.later else pyramid.octave(0)[None]
             )
-            exits, sums, moves, _ = cascade.judge(patch, carried(sums, source.carry))
+            exits, sums, moves, *_ = cascade.judge(patch, carried(sums, source.carry))
             passes.append((int(exits[0]), int(sums[0])))
             if exits[0] < cascade.depth:
                 return Verdict(REJECTED, passes)

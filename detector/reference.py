@@ -7,7 +7,7 @@ import numpy as np
 
 from . import merging
 from .arrays import Ints
-from .boxes import Box, Result, whole_boxes
+from .boxes import Box, Result, numbered_box, whole_boxes
 from .budget import Budget
 from .capped import CappedScan
 from .io.pictures import Picture, read_picture
@@ -39,18 +39,11 @@ class Detector:
         search, model = self.search, self.search.model
         pyramid = Pyramid(read_picture(picture))
         levels, dropped, merging_work = self._scan(pyramid)
-        hits = [
-            (level, whole_boxes(search, level.chain, found.boxes, found.sums))
-            for level, found, _ in levels
-            if len(found.sums)
-        ]
+        hits = [(level, whole_boxes(search, level.chain, found)) for level, found, _ in levels if len(found.sums)]
         objects, crowded = merging.merge(search, hits, pyramid.size, merging_work)
-        for chain in model.chains:
-            own = objects.labels == chain.label
-            objects.boxes[own] = level_kind(chain).reported(objects.boxes[own], pyramid.size)
-        scores = objects.scores(model)
-        rows = np.column_stack([objects.boxes, scores])[scores >= search.threshold]
-        boxes = [Box(*row) for row in rows[: search.max_boxes].tolist()]
+        columns = level_kind(model.chains[0]).reported(objects.boxes, pyramid.size), objects.sums - model.zero
+        rows = np.column_stack([*columns, objects.labels])[columns[1] >= search.threshold]
+        boxes = [numbered_box(model, *row) for row in rows[: search.max_boxes].tolist()]
         boxes = [self._points(pyramid, box) for box in boxes] if self._points else boxes
         return Result(boxes, dropped or crowded or len(boxes) < len(rows))
 

@@ -173,7 +173,8 @@ def _feature(kind: str, feature: Feature, unrolled: bool) -> int:
 
 def _network(network: Network) -> int:
     sizes = [MAX_WORK, *(layer.block_units for layer in network.layers)]
-    return 100 + sum(map(_layer, network.layers, sizes))
+    traits = 100 * bool(network.stretch) + 16 * len(network.offsets)
+    return 100 + traits + sum(map(_layer, network.layers, sizes))
 
 
 def _layer(layer: Layer, run: int) -> int:

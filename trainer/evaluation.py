@@ -192,7 +192,7 @@ def evaluate(
     detector = Detector(model, replace(scan, threshold=KEEP_ALL))
     if not isinstance(dataset, Dataset):
         labelled = read_labelled(dataset, images, attribute=by or "")
-        own = model.label if len(labelled.labels) > 1 and labelled.has(model.label) else None
+        own = model.title if len(labelled.labels) > 1 and labelled.has(model.title) else None
         dataset = labelled.select(own if label is None else label)
     dataset = dataset.within(frame)
     if held_out:

@@ -9,7 +9,7 @@ import cffi
 import numpy as np
 
 from ...detector.arrays import Ints, Pixels
-from ...detector.boxes import Box, Result
+from ...detector.boxes import Box, Result, numbered_box
 from ...detector.errors import CheckError, InputError
 from ...detector.io.pictures import Picture, read_picture
 from ...detector.model.storage import ModelSource
@@ -18,39 +18,39 @@ from ...detector.reference import TRACE_COLUMNS
 from ...detector.tracking import Scene, TrackedObject
 from ..chips.calls import PLAIN, Call, sorted_trace
 from ..chips.sources import lay_out, self_test_sources
+from ..emitting.rendering import render
 from ..generating import generate
 from ..library import Library
 from ..options import Options
 from ..pixel_formats import PIXEL_FORMATS
 from ..test_pictures.camera import camera_frame
-from ..tools.programs import RUNTIME
 from ..tools.shared import SharedLibrary
 
 _FOR_HOST = Options(target="host")
 
 
 @cache
-def _ffi() -> Any:
+def _ffi(declarations: str) -> Any:
     ffi = cffi.FFI()
-    ffi.cdef((RUNTIME / "bridge.cdef").read_text(encoding="utf-8"))
+    ffi.cdef(declarations)
     return ffi
 
 
 class _Build(SharedLibrary):
-    def __init__(self, library: Library, flags: Sequence[str], compiler: Sequence[str], traced: bool) -> None:
+    def __init__(self, ffi: Any, library: Library, flags: Sequence[str], compiler: Sequence[str], traced: bool) -> None:
         drivers = ["bridge.c", *self_test_sources(library)]
-        super().__init__(_ffi(), lambda folder: [*drivers, lay_out(library, folder, traced)], flags, compiler)
-        self.of_thread = threading.local()
+        super().__init__(ffi, lambda folder: [*drivers, lay_out(library, folder, traced)], flags, compiler)
+        self._ffi, self.of_thread = ffi, threading.local()
 
     def memory(self, call: Call) -> tuple[Any, Any]:
         """This thread's workspace and result."""
         if not hasattr(self.of_thread, "memory"):
-            ffi = _ffi()
+            ffi = self._ffi
             blocks = (_aligned(self.calls.rig_memory_size()), _aligned(self.calls.rig_result_size()))
             self.of_thread.memory = ffi.from_buffer(blocks[0]), ffi.from_buffer("result *", blocks[1])
         memory, result = self.of_thread.memory
         if call.garbage is not None:
-            _ffi().buffer(memory)[:] = np.random.default_rng(call.garbage).bytes(len(memory))
+            self._ffi.buffer(memory)[:] = np.random.default_rng(call.garbage).bytes(len(memory))
         return memory, result
 
 
@@ -71,15 +71,16 @@ class CompiledDetector:
         self.search = library.search
         self._flags, self._compiler = flags, compiler
         self._pixel_bytes = PIXEL_FORMATS[library.options.pixel_format].bytes
+        self._ffi = _ffi(render("checks/bridge.cdef.j2", model=library.search.model))
         self._tracing = threading.Lock()
 
     @cached_property
     def _plain(self) -> _Build:
-        return _Build(self.library, self._flags, self._compiler, traced=False)
+        return _Build(self._ffi, self.library, self._flags, self._compiler, traced=False)
 
     @cached_property
     def _traced(self) -> _Build:
-        return _Build(self.library, self._flags, self._compiler, traced=True)
+        return _Build(self._ffi, self.library, self._flags, self._compiler, traced=True)
 
     def __call__(self, picture: Picture) -> list[Box]:
         """The objects in a picture, best first."""
@@ -99,7 +100,7 @@ class CompiledDetector:
         """What NAME_track gives for each frame of one video."""
         if not self.library.tracking:
             raise InputError("C that was compiled without --input video has no tracker")
-        ffi, calls, options = _ffi(), self._plain.calls, self._options(call)
+        ffi, calls, options = self._ffi, self._plain.calls, self._options(call)
         memory = ffi.from_buffer(_aligned(calls.rig_memory_size()))
         ffi.buffer(memory)[:] = np.random.default_rng(call.garbage).bytes(len(memory))
         scene = ffi.new("scene *", {"objects": self.library.tracking.max_objects})
@@ -109,7 +110,7 @@ class CompiledDetector:
             size, frame = (frame.shape[1] // self._pixel_bytes, len(frame)), _placed(frame, call)
             if (work := calls.rig_track(memory, frame.ctypes.data, *size, frame.strides[0], options, scene)) < 0:
                 raise InputError(f"the C refused a {size[0]}x{size[1]} frame with status {-work}: {call}")
-            objects = [TrackedObject(_box(each.box), each.id) for each in scene.objects[0 : scene.count]]
+            objects = [TrackedObject(self._box(each.box), each.id) for each in scene.objects[0 : scene.count]]
             yield Scene(objects, scene.truncated, work)
 
     def trace(self, picture: Picture, call: Call = PLAIN) -> Ints:
@@ -134,7 +135,7 @@ class CompiledDetector:
 
     def _options(self, call: Call) -> Any:
         options = call.options(self.library)
-        return _ffi().new("options *", options) if options else _ffi().NULL
+        return self._ffi.new("options *", options) if options else self._ffi.NULL
 
     def _logged(self, work: Callable[[], object], guess: int) -> Ints:
         room, count = -1, guess
@@ -142,16 +143,16 @@ class CompiledDetector:
             while count > room:
                 room = count
                 log = np.empty((room, len(TRACE_COLUMNS)), np.int32)
-                self._traced.calls.rig_trace_into(_ffi().from_buffer("int32_t[]", log), room)
+                self._traced.calls.rig_trace_into(self._ffi.from_buffer("int32_t[]", log), room)
                 try:
                     work()
                 finally:
-                    count = self._traced.calls.rig_trace_into(_ffi().NULL, 0)
+                    count = self._traced.calls.rig_trace_into(self._ffi.NULL, 0)
         return sorted_trace(log[:count])
 
     def _score(self, build: _Build, pixels: Pixels, call: Call) -> int:
         check_window(self.library.window, pixels)
-        frame, score = _placed(self._frame(pixels), call), _ffi().new("int32_t *")
+        frame, score = _placed(self._frame(pixels), call), self._ffi.new("int32_t *")
         if status := build.calls.rig_score(build.memory(call)[0], frame.ctypes.data, frame.strides[0], score):
             raise CheckError(f"the C refused a window with status {status}")
         return int(score[0])
@@ -165,11 +166,10 @@ class CompiledDetector:
         status = build.calls.rig_run(memory, frame.ctypes.data, width, height, frame.strides[0], rows, options, result)
         if status:
             raise InputError(f"the C refused a {width}x{height} picture with status {status}: {call}")
-        return Result(list(map(_box, result.boxes[0 : result.count])), result.truncated)
+        return Result(list(map(self._box, result.boxes[0 : result.count])), result.truncated)
 
-
-def _box(box: Any) -> Box:
-    return Box(box.x, box.y, box.width, box.height, box.score)
+    def _box(self, box: Any) -> Box:
+        return numbered_box(self.search.model, box.x, box.y, box.width, box.height, box.score, getattr(box, "label", 0))
 
 
 def _placed(rows: Pixels, call: Call) -> Pixels:

@@ -98,7 +98,7 @@ class Firmware:
         (self.folder / "jobs").write_bytes(b"".join(job.message for job in jobs) + LAST_JOB)
         costs = simulator.run(self.image, 1 + sum(job.calls for job in jobs))
         self.by_address = costs.by_address
-        return list(answers((self.folder / "answers").read_bytes(), jobs, costs))
+        return list(answers((self.folder / "answers").read_bytes(), jobs, costs, self.library.search.model))
 
     def _link(self, simulator: Simulator, room: int) -> None:
         board = simulator.board

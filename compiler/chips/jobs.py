@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...detector.arrays import Ints, Pixels
-from ...detector.boxes import Box, Result
+from ...detector.boxes import Result, numbered_box
 from ...detector.errors import CheckError, InputError
+from ...detector.model import Model
 from ...detector.one_window import check_window
 from ...detector.tracking import Scene, TrackedObject
 from ..library import Library
@@ -19,7 +20,7 @@ from ..tools.simulators import Costs
 from .calls import Call, sorted_trace
 
 _END, _DETECT, _STREAM, _WINDOW, _SELF_TEST, _TRACK = range(6)
-_DONE, _BOX, _ID, _WORK = range(-2, -6, -1)
+_DONE, _BOX, _ID, _WORK, _LABEL = range(-2, -7, -1)
 _HEADER = struct.Struct("<12i")
 LAST_JOB = _HEADER.pack(_END, *[0] * 11)
 
@@ -81,7 +82,7 @@ def _job(kind: int, library: Library, picture: Pixels, call: Call, rows: int) ->
     return Job(message, 2 + -(-height // rows) if rows else 1, call.offset + stride * min(rows or height, height))
 
 
-def answers(content: bytes, jobs: list[Job], costs: Costs) -> Iterator[Answer]:
+def answers(content: bytes, jobs: list[Job], costs: Costs, model: Model) -> Iterator[Answer]:
     """The costs start with that of measuring nothing."""
     records = np.frombuffer(content, "<i4").reshape(-1, 6)
     ends = np.flatnonzero(records[:, 0] == _DONE)
@@ -94,8 +95,9 @@ def answers(content: bytes, jobs: list[Job], costs: Costs) -> Iterator[Answer]:
             raise CheckError(f"the stack overflowed its {stack} bytes")
         if status:
             raise InputError(f"the C refused a picture with status {status}")
-        result = Result([Box(*row) for row in block[block[:, 0] == _BOX, 1:].tolist()], bool(truncated))
-        ids, work = (block[block[:, 0] == kind, -1].tolist() for kind in (_ID, _WORK))
+        ids, work, labels = (block[block[:, 0] == kind, -1].tolist() for kind in (_ID, _WORK, _LABEL))
+        rows = enumerate(block[block[:, 0] == _BOX, 1:].tolist())
+        result = Result([numbered_box(model, *row, *labels[n : n + 1]) for n, row in rows], bool(truncated))
         scene = Scene(list(map(TrackedObject, result.boxes, ids)), result.truncated, *work) if work else None
         trace = sorted_trace(block[block[:, 0] > _DONE])
         yield Answer(result, trace, [*islice(spent, job.calls)], memory, stack, scene, [*islice(cycles, job.calls)])

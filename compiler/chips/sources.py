@@ -9,13 +9,13 @@ from ..tools.programs import RUNTIME
 
 def lay_out(library: Library, folder: Path, traced: bool) -> str:
     """Write the library and the drivers into `folder`. Returns the file that compiles to the library."""
-    name = library.name
+    name, model = library.name, library.search.model
     headers = [f"library/{name}.h", *(source[:-1] + "h" for source in self_test_sources(library))]
     # Not with shutil.copytree, which would keep the folders of a read-only installation read-only.
     files = {path.name: path.read_text(encoding="utf-8") for path in RUNTIME.glob("[a-z]*.*")}
     files |= {f"library/{path}": text for path, text in library.files.items()}
     for path in ("glue.h", "traced.c"):
-        files[path] = render(f"checks/{path}.j2", name=name, options=library.options, headers=headers)
+        files[path] = render(f"checks/{path}.j2", name=name, options=library.options, headers=headers, model=model)
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")

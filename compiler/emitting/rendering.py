@@ -6,8 +6,11 @@ from contextlib import suppress
 from functools import cache, partial
 from textwrap import fill, indent
 from typing import Any
+from unicodedata import normalize
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+
+_LONGEST_CONSTANT = 30  # as C99 tells names apart by their first 63 characters
 
 
 def render(template: str, **values: object) -> str:
@@ -18,6 +21,24 @@ def render(template: str, **values: object) -> str:
 def as_comment(text: str) -> str:
     """Users' text, fit for a C comment: anything that could end it, or continue its line, is spelled as a number."""
     return re.sub(r"[^A-Za-z0-9 _.,:;()+=<>!#&'-]", lambda match: f"[U+{ord(match[0]):04X}]", text)
+
+
+def _string_literal(text: str) -> str:
+    """Users' text as a C string. Octal escapes end by themselves, and leave no trigraph or comment."""
+    escaped = re.sub(rb"[^A-Za-z0-9 _.,:;()+=<>!&'-]", lambda match: b"\\%03o" % match[0][0], text.encode())
+    return f'"{escaped.decode()}"'
+
+
+def _label_constants(labels: Sequence[str]) -> list[str]:
+    """The end of a C identifier for each label. One that would be empty or taken gets the label's number."""
+    taken = dict.fromkeys(["", "COUNT", "NAMES"])
+    for number, label in enumerate(labels):
+        letters = normalize("NFKD", label).upper().encode("ascii", "ignore").decode()
+        constant = "_".join(re.findall("[A-Z0-9]+", letters))[:_LONGEST_CONSTANT].rstrip("_")
+        while constant in taken:
+            constant = f"{constant}_{number}".lstrip("_")
+        taken[constant] = None
+    return list(taken)[-len(labels) :]
 
 
 def _literal(value: int) -> str:
@@ -84,6 +105,8 @@ def _environment() -> Environment:
     environment.filters.update(
         comment=as_comment,
         literal=_literal,
+        string_literal=_string_literal,
+        label_constants=_label_constants,
         initialisers=_initialisers,
         lines=_lines,
         paragraph=_paragraph,

@@ -45,6 +45,7 @@ def self_test_files(library: Library) -> dict[str, str]:
             "boxes": reference_detector(library, every_box)(zoomed),
             "frames": options.takes_frames and (not options.takes_rows or scene.size * canvas.zoom**2 <= room),
             "rows": options.takes_rows,
+            "labels": search.model.labels,
             "counts_work": options.counts_work,
         }
         if options.takes_video and TARGETS[options.target].words:  # an 8-bit chip has no room for more

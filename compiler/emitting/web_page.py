@@ -37,6 +37,7 @@ def page_files(library: Library) -> dict[str, str]:
         sizes=(search.min_size, max(search.min_size, min(search.max_size, min(options.frame) * 2 // 3))),
         build={
             "frame": options.frame,
+            "labels": search.model.labels,
             "caps": _caps(tracking),
             "bytesOfGrey": to_frame(greys, options.pixel_format).tolist(),
             "wasm": b64encode(_wasm(library)).decode(),
@@ -50,7 +51,8 @@ def page_files(library: Library) -> dict[str, str]:
 
 
 def _wasm(library: Library) -> bytes:
-    calls = render("packages/web/calls.c.j2", name=library.name, NAME=library.name.upper())
+    labels = library.search.model.labels
+    calls = render("packages/web/calls.c.j2", name=library.name, NAME=library.name.upper(), labels=labels)
     with TemporaryDirectory(prefix="cascadec-") as name:
         folder = Path(name)
         for path, text in (library.files | {_CALLS: calls}).items():

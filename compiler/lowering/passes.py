@@ -39,6 +39,7 @@ class LoweredPass:
     move_type: str  # of the refinement's sums
     move_limit: int
     network: NetworkCode | None
+    gives_traits: bool
 
     @property
     def name(self) -> str:
@@ -47,7 +48,7 @@ class LoweredPass:
     @property
     def moves(self) -> bool:
         """Whether it moves the boxes that it accepts."""
-        return bool(self.refinement or (self.network and self.move_limit))
+        return bool(self.refinement or (self.network and self.move_limit) or self.gives_traits)
 
 
 def lower_pass(
@@ -81,4 +82,5 @@ def lower_pass(
         move_type=Range.of([0, *(end for group in axes for end in partial_sums(group))]).computed,
         move_limit=source.limit,
         network=network,
+        gives_traits=source.gives_traits,
     )

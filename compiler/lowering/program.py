@@ -27,7 +27,9 @@ class Program:
 
     options: Options
     target: Target
-    label: str
+    label: str  # all of them, for a person
+    labels: tuple[str, ...]  # none, unless there are several
+    stretches: bool  # whether a box's shape follows its object
     zero: int  # taken from each box's sum
     threshold: int
     sizes: Range  # of the boxes' widths
@@ -118,8 +120,10 @@ def lower(search: Search, options: Options, low_ram: bool = False) -> Program:
     return Program(
         options=options,
         target=target,
-        label=model.labels[chain.label].name,
-        zero=model.labels[chain.label].zero,
+        label=model.title,
+        labels=model.labels,
+        stretches=bool(chain.stretch),
+        zero=model.zero,
         threshold=search.threshold,
         sizes=sizes,
         aspect=chain.aspect,

@@ -44,7 +44,7 @@ def analyse_sums(chain: Chain) -> list[Sums]:
             floors.append(now.low)
             anywhere = anywhere.join(now)
         if source.network:
-            now = now.plus(_network_range(source.network))
+            now = now.plus(_network_range(source.network)).plus(Range.of(source.network.offsets or [0]))
             low, beyond = source.network.mirror_range or (0, 0)
             if max(low, now.low) <= min(beyond - 1, now.high):  # the mean of two scores is in the range of one
                 mirrored = Range(max(low, now.low), min(beyond - 1, now.high))

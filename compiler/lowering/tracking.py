@@ -19,6 +19,8 @@ class TrackingCode(NamedTuple):
     max_work: int
     least_work: int  # that the largest frame needs
     grouped: bool  # whether a score counts windows
+    recheck: int  # the later pass, from 0, that the check of a known object starts at; -1 if it takes a search
+    traits: bool  # whether objects have a label or a stretch
     kernels: str  # bytes, words or vectors
     level_count: int
     largest: Size  # of the levels
@@ -31,8 +33,8 @@ class TrackingCode(NamedTuple):
     def state_bytes(self, target: Target) -> int:
         """What templates/tracking/types.h.j2 holds beside its arrays and the passes' state."""
         queued = self.constants["QUEUE_ROOM"] + self.constants["LOCAL_CANDIDATES"]
-        queue, known = round_up(25, target.alignment) * queued, round_up(41, target.alignment) * self.max_objects
-        return 48 + 29 * target.int_bytes + 2 * target.pointer_bytes + queue + known
+        queue, known = (round_up(size, target.alignment) for size in (25 + 3 * self.traits, 41 + 5 * self.traits))
+        return 48 + 29 * target.int_bytes + 2 * target.pointer_bytes + queue * queued + known * self.max_objects
 
 
 def lower_tracking(search: Search, frame: Size, target: Target) -> TrackingCode:
@@ -66,6 +68,8 @@ def lower_tracking(search: Search, frame: Size, target: Target) -> TrackingCode:
         max_work=own.max_work,
         least_work=own.least_work,
         grouped=own.grouped,
+        recheck=own.recheck,
+        traits=any(each.gives_traits for each in own.chain.later),
         kernels=kernels,
         level_count=len(own.levels),
         largest=(largest[0], largest[1]),
@@ -78,6 +82,7 @@ def lower_tracking(search: Search, frame: Size, target: Target) -> TrackingCode:
 
 
 def _rules(own: settings.TrackSettings) -> dict[str, int]:
+    labelled = {"MOST_VOTES": tracks.VOTES, "UNLABELLED": tracks.UNLABELLED, "OTHER_SIXTEENTHS": own.other_overlap}
     return {
         "SCAN_PERIOD": scheduling.PERIOD,
         "UNCHANGED_WINDOWS": scheduling.UNCHANGED_WINDOWS,
@@ -96,7 +101,7 @@ def _rules(own: settings.TrackSettings) -> dict[str, int]:
         "OVERLAP_SIXTEENTHS": own.overlap,
         "SIZE_REACH": own.size_reach,
         "EDGE_COPIES": own.edge_copies,
-    }
+    } | (labelled if own.search.model.labels else {})
 
 
 def _rates(own: settings.TrackSettings) -> dict[str, int]:

@@ -5,11 +5,13 @@ import csv
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..boxes import Box
 from ..errors import InputError, naming
+from ..model import Model
 from ..model.storage import ModelSource
 from ..parallel import in_parallel
 from ..progress import SILENT, Progress
@@ -20,7 +22,6 @@ from .drawing import draw_boxes, save_image
 from .files import check_output, replacing
 from .pictures import list_pictures, read_picture
 
-CSV_HEADINGS = ("image", *Box._fields)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", " ")
 
 
@@ -61,17 +62,32 @@ def detect_files(
         yield found
 
 
-def save_csv(results: Iterable[Found], path: Path | str) -> int:
-    """Write one row a box, whole or not at all, and return how many there were."""
-    count = 0
-    with csv_rows(Path(path), CSV_HEADINGS) as write:
-        for found in results:
+def save_csv(results: Iterable[Found], path: Path | str, model: Model | None = None) -> int:
+    """Write one row a box, whole or not at all, and return how many there were.
+
+    The columns are those of the model's boxes. Without `model`, the first box shows them.
+    """
+    rows = ((found.path.as_posix(), box) for found in results for box in found.boxes)
+    first, count = list(islice(rows, 1)), 0
+    columns = box_columns(model) if model else tuple(first[0][1]._asdict()) if first else Box._fields
+    with csv_rows(Path(path), ("image", *columns)) as write:
+        for name, box in chain(first, rows):
             # A spreadsheet would run a name such as =1+1.png. With ./ in front it is text, and still the same path.
-            name = found.path.as_posix()
-            name = f"./{name}" if name.startswith(_FORMULA_STARTS) else name
-            write((name, *box) for box in found.boxes)
-            count += len(found.boxes)
+            write([(f"./{name}" if name.startswith(_FORMULA_STARTS) else name, *box_cells(box))])
+            count += 1
     return count
+
+
+def box_columns(model: Model) -> tuple[str, ...]:
+    """The headings of `box_cells`."""
+    return Box._fields + ("label",) * bool(model.labels)
+
+
+def box_cells(box: Box) -> tuple[int | str, ...]:
+    """A label that a spreadsheet would run gets an apostrophe in front, and so does one that starts with that."""
+    if box.label is None:
+        return tuple(box)
+    return *box, f"'{box.label}" if box.label.startswith((*_FORMULA_STARTS, "'")) else box.label
 
 
 @contextmanager

@@ -8,14 +8,16 @@ from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
 from ..boxes import Box
+from ..wording import printable
 from .files import stamp, write_whole
 from .pictures import DRAWING_MARK, Picture, read_colours
 
 FOUND, WEAK = "#00e050", "#ffa000"
+_LONGEST_LABEL = 24
 
 
 def draw_boxes(picture: Picture, boxes: Iterable[Box]) -> Image.Image:
-    """The picture in colour with each box and its score: green, or orange for a score below 0."""
+    """The picture in colour with each box, its score and any label: green, or orange for a score below 0."""
     image = read_colours(picture)
     for box in reversed(list(boxes)):
         _draw_box(image, box, str(box.score), FOUND if box.score >= 0 else WEAK)
@@ -35,6 +37,7 @@ def _draw_box(image: Image.Image, box: Box, text: str, colour: str) -> None:
     for x, y in box.points.values():
         pen.ellipse((x - line, y - line, x + line - 1, y + line - 1), colour)
     corner = max(box.x, 0), max(box.y - 9 * line, 0)
+    text = text if box.label is None else f"{printable(box.label)[:_LONGEST_LABEL]} {text}"
     pen.text(corner, text, colour, font_size=7 * line, stroke_width=1, stroke_fill="black")
 
 

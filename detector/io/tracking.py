@@ -4,17 +4,14 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..boxes import Box
 from ..errors import InputError, naming
 from ..model.storage import ModelSource
 from ..progress import SILENT, Progress
 from ..scanning.options import DEFAULT_SCAN, Scan
 from ..tracking import Scene, Tracker
-from .batch import csv_rows
+from .batch import box_cells, box_columns, csv_rows
 from .drawing import draw_objects
 from .files import check_output, is_stream
-
-CSV_HEADINGS = ("frame", "id", *Box._fields)
 
 
 def track_video(
@@ -37,14 +34,15 @@ def track_video(
     _check_outputs(Path(source), csv, draw)
     progress.start("Tracking", video.count or 0)
     with naming(Path(source)), ExitStack() as stack:
-        write_rows = csv and stack.enter_context(csv_rows(Path(csv), CSV_HEADINGS))
+        headings = "frame", "id", *box_columns(tracker.search.model)
+        write_rows = csv and stack.enter_context(csv_rows(Path(csv), headings))
         write_frame = draw and stack.enter_context(video_writer(Path(draw), video.rate))
         done = 0
         try:
             for frame in video.frames():
                 scene = tracker(frame.grey)
                 if write_rows:
-                    write_rows((done, each.id, *each.box) for each in scene.objects)
+                    write_rows((done, each.id, *box_cells(each.box)) for each in scene.objects)
                 if write_frame:
                     write_frame(draw_objects(frame.colours(), scene.objects))
                 if on_scene:

@@ -50,9 +50,7 @@ def grouped(rule: tuple[Any, ...], search: Search, hits: LevelHits, room: int) -
     every = Hits.joined(found for _, found in hits)
     if truncated := len(every.sums) > room:
         every = every.ranked_by((every.boxes[:, :3].astype(np.int64) @ HASH_FACTORS) & 0xFFFF).take(slice(room))
-    chains = {chain.label: chain for chain in search.model.chains}
-    groups = (_means(rule, chain, every.boxes[every.labels == label]) for label, chain in chains.items())
-    return Merged(Hits.joined(groups).best_first(), truncated)
+    return Merged(_means(rule, search.model.chains[0], every.boxes).best_first(), truncated)
 
 
 def _means(rule: tuple[Any, ...], chain: Chain, boxes: Ints) -> Hits:
@@ -60,7 +58,7 @@ def _means(rule: tuple[Any, ...], chain: Chain, boxes: Ints) -> Hits:
     # The sums are exact in doubles, and a quotient of one half is too, so this rounds halves to even.
     x, y, width, height = (np.rint(np.bincount(groups, column) / counts).astype(np.int32) for column in boxes.T)
     means = np.stack([x, y, width, level_kind(chain).heights(chain, width, height)], axis=1)
-    return Hits(means, counts.astype(np.int32), np.full_like(x, chain.label))
+    return Hits(means, counts.astype(np.int32), np.zeros_like(x))
 
 
 @inlined

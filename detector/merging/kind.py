@@ -30,7 +30,7 @@ class MergeKind(Protocol):
 
 def reached(hits: Hits, search: Search) -> int:
     """How many reach the threshold."""
-    return int(np.count_nonzero(hits.scores(search.model) >= search.threshold))
+    return int(np.count_nonzero(hits.sums - search.model.zero >= search.threshold))
 
 
 def reported(merged: Merged, search: Search, most: int) -> Merged:

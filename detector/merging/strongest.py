@@ -16,6 +16,9 @@ from .nearby import BoxIndex, index_boxes, near, shared_sides
 
 # Each object that is reported takes a search of the cells: so much, and so much for each cell and each box in one.
 SEARCH_WORK, CELL_WORK, BOX_WORK = 400, 7, 180
+TRAITS_WORK = 50  # more for each box, where they have labels or their own heights
+# Boxes of two labels are one object if they share more percent of the larger one. A small one may lie on a large one.
+OTHER_OVERLAP = 44
 
 
 def objects(settings: Strongest, search: Search, hits: LevelHits, picture: Size, work: int | None) -> Merged:
@@ -23,17 +26,22 @@ def objects(settings: Strongest, search: Search, hits: LevelHits, picture: Size,
         _best_of_each_cell(Hits.joined(found for level, found in hits if level.cell == cell), cell, picture)
         for cell in {level.cell for level, _ in hits}
     ).best_first()
-    kept = _unsuppressed(ranked.boxes, index_boxes(ranked.boxes), settings.overlap, settings.measure == "side")
+    index, by_side = index_boxes(ranked.boxes), settings.measure == "side"
+    kept = _unsuppressed(ranked.boxes, ranked.labels, index, settings.overlap, by_side)
     if work is None:
         return Merged(ranked.take(kept), False)
     boxes = reached(ranked, search)
-    each = SEARCH_WORK + CELL_WORK * _cells(search, picture) + BOX_WORK * boxes
+    each = SEARCH_WORK + CELL_WORK * _cells(search, picture) + box_work(search) * boxes
     return reported(Merged(ranked.take(kept), False), search, work // each)
 
 
 def fixed_work(search: Search, picture: Size) -> int:
     """Emptying the cells, and the last search, which shows whether any box is left."""
-    return 2 * SEARCH_WORK + (2 * CELL_WORK + BOX_WORK) * _cells(search, picture)
+    return 2 * SEARCH_WORK + (2 * CELL_WORK + box_work(search)) * _cells(search, picture)
+
+
+def box_work(search: Search) -> int:
+    return BOX_WORK + TRAITS_WORK * any(each.gives_traits for each in search.model.passes)
 
 
 def _cells(search: Search, picture: Size) -> int:
@@ -50,19 +58,21 @@ def _best_of_each_cell(hits: Hits, cell: Size, picture: Size) -> Hits:
 
 
 @inlined
-def _overlap(a: Ints, b: Ints, percent: int, by_side: bool) -> bool:
+def _overlap(a: Ints, b: Ints, same_label: bool, percent: int, by_side: bool) -> bool:
     width, height = shared_sides(a, b)
+    if not same_label:
+        return bool(100 * width * height > OTHER_OVERLAP * max(a[2] * a[3], b[2] * b[3]))
     if by_side:
         return bool(100 * width > percent * min(a[2], b[2]) or 100 * height > percent * min(a[3], b[3]))
     return bool(100 * width * height > percent * min(a[2] * a[3], b[2] * b[3]))
 
 
 @kernel
-def _unsuppressed(rows: Ints, index: BoxIndex, percent: int, by_side: bool) -> Flags:
+def _unsuppressed(rows: Ints, labels: Ints, index: BoxIndex, percent: int, by_side: bool) -> Flags:
     kept, others = np.ones(len(rows), np.bool_), np.empty(len(rows), np.int32)
     for best in range(len(rows)):
         if kept[best]:
             for other in others[: near(index, rows[best], 0, others)]:
-                if other > best and _overlap(rows[best], rows[other], percent, by_side):
+                if other > best and _overlap(rows[best], rows[other], labels[best] == labels[other], percent, by_side):
                     kept[other] = False
     return kept

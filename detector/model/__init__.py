@@ -3,6 +3,7 @@
 from .schema import (
     FORMAT_VERSION,
     MAX_BINS,
+    MAX_LABELS,
     MAX_LEARNERS,
     MAX_NEIGHBORS,
     MAX_OFFSET,
@@ -19,7 +20,6 @@ from .schema import (
     Grid,
     Grouping,
     Histogram,
-    Label,
     Layer,
     Learner,
     Merge,
@@ -43,6 +43,7 @@ from .schema import (
 __all__ = [
     "FORMAT_VERSION",
     "MAX_BINS",
+    "MAX_LABELS",
     "MAX_LEARNERS",
     "MAX_NEIGHBORS",
     "MAX_OFFSET",
@@ -59,7 +60,6 @@ __all__ = [
     "Grid",
     "Grouping",
     "Histogram",
-    "Label",
     "Layer",
     "Learner",
     "Merge",

@@ -5,7 +5,7 @@ from ..errors import InputError
 from ..features.channels import description_length
 from ..features.gradients import STRIDE
 from ..scanning.kinds import level_kind
-from .schema import MAX_LEARNERS, Chain, Model, Network, Pass, Points
+from .schema import MAX_LEARNERS, Chain, Model, Network, Pass, Points, Strongest
 
 _OF_LEVELS = ("log-pixels", "gradients")
 
@@ -23,6 +23,7 @@ def check_model(model: Model) -> None:
             raise InputError("only a later pass can carry a sum, or have a margin or a network")
         _check_shared(chain)
         level_kind(chain).check(chain, model.merge)
+    _check_traits(model)
     for number, each in enumerate(model.passes):
         try:
             _check_pass(each)
@@ -48,6 +49,16 @@ def _check_points(model: Model, points: Points) -> None:
 def _check_margin(checked: Pass | Points) -> None:
     if min(checked.box) < 4 or 4 * checked.margin > min(checked.window):
         raise InputError("the margin leaves too little of the window")
+
+
+def _check_traits(model: Model) -> None:
+    networks = [each.network for each in model.passes if each.network and each.gives_traits]
+    if len(networks) > 1 or (networks and not (isinstance(model.merge, Strongest) and model.merge.measure == "area")):
+        raise InputError("only one network can have offsets or a stretch, and the merge must then be strongest by area")
+    if sum(len(each.offsets) for each in networks) != len(model.labels):
+        raise InputError("a list of labels needs a network with an offset for each, and offsets need such a list")
+    if len(set(model.labels)) < len(model.labels):
+        raise InputError("a label is listed twice")
 
 
 def _check_shared(chain: Chain) -> None:

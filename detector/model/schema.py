@@ -1,5 +1,6 @@
 """What a model is. These frozen types are also the schema of the model file: see docs/model-format.md."""
 
+from itertools import takewhile
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct, field
@@ -16,6 +17,7 @@ MAX_UNITS = 4096  # of a layer
 MAX_SCORE = 32767  # of a learner or a network
 MAX_POINTS = 128
 MAX_OFFSET = 127  # of a point from its mean place, in 256ths of the box, so that a byte holds it
+MAX_LABELS = 100
 MOVES = ("x", "y", "size")  # the ways in which a pass can move a box
 
 Int32 = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
@@ -25,6 +27,7 @@ Score = Annotated[int, Meta(ge=-MAX_SCORE, le=MAX_SCORE)]
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 WindowSide = Annotated[int, Meta(ge=4, le=MAX_WINDOW_SIDE)]
 Limit = Annotated[int, Meta(ge=0, le=256)]
+LabelName = Annotated[str, Meta(max_length=1000)]
 Weight = Annotated[int, Meta(ge=-8, le=7)]
 Share = Annotated[int, Meta(ge=-256, le=256)]
 FEW = Meta(min_length=1, max_length=MAX_INPUTS)
@@ -107,7 +110,7 @@ class Layer(Part, frozen=True, omit_defaults=True):
         return len(self.inputs) * self.block_units
 
 
-class Network(Part, frozen=True):
+class Network(Part, frozen=True, omit_defaults=True):
     """One more stage, which reads the whole of a window's description, and moves the box as a refinement does.
 
     The first layer reads the description, and each later one the units before it, clamped to bytes.
@@ -119,11 +122,16 @@ class Network(Part, frozen=True):
     limit: Limit
     # A window whose sum is from the first of these to below the second is scored by the mean with its mirror image.
     mirror_range: tuple[Sum, Sum] | None = field(default=None, name="doubt")
+    stretch: Annotated[int, Meta(ge=0, le=1024)] = 0  # the limit of an output that widens the box and lowers it
+    # One for each of several labels. That with the highest output is the box's, and its offset is added to the sum.
+    offsets: Annotated[tuple[Score, ...], Meta(max_length=MAX_LABELS)] = ()
 
     @property
     def outputs(self) -> dict[str, int]:
         """The name of each unit of the last layer, in order, with the limit that it is clamped to."""
-        return {"score": MAX_SCORE} | dict.fromkeys(MOVES, self.limit)
+        stretch = {"stretch": self.stretch} if self.stretch else {}
+        labels = {f"label{number}": MAX_SCORE for number in range(len(self.offsets))}
+        return {"score": MAX_SCORE} | dict.fromkeys(MOVES, self.limit) | stretch | labels
 
     @property
     def weight_count(self) -> int:
@@ -165,6 +173,11 @@ class Pass(Part, frozen=True):
         """How far the pass may move a box, in 1024ths of its size."""
         mover = self.refinement or self.network
         return mover.limit if mover else 0
+
+    @property
+    def gives_traits(self) -> bool:
+        """Whether it gives each box a label or a stretch."""
+        return bool(self.network and (self.network.offsets or self.network.stretch))
 
     @property
     def groups(self) -> tuple[tuple[Learner, ...], ...]:
@@ -261,17 +274,9 @@ class Goals(Part, frozen=True):
     ram: Annotated[int, Meta(ge=0, le=2**31 - 1)]  # beside a 320×240 frame
 
 
-class Label(NamedTuple):
-    """One kind of object."""
-
-    name: str
-    zero: int  # taken from each box's sum, so that 0 is the default threshold
-
-
 class Chain(NamedTuple):
-    """A gate, and the later passes that judge what it lets through. It finds one label in boxes of one shape."""
+    """A gate, and the later passes that judge what it lets through."""
 
-    label: int  # its place in the model's labels
     grid: Grid
     gate: Pass
     later: tuple[Pass, ...]
@@ -285,6 +290,16 @@ class Chain(NamedTuple):
         return self.passes[-1]
 
     @property
+    def deciding(self) -> tuple[Pass, ...]:
+        """The passes that tell objects from the background. Any after them mostly describe what these accept."""
+        return tuple(takewhile(lambda each: not each.gives_traits, self.passes))
+
+    @property
+    def stretch(self) -> int:
+        """The most by which a box is stretched, in 1024ths."""
+        return max((each.network.stretch for each in self.later if each.network), default=0)
+
+    @property
     def box(self) -> Size:
         """An object's size in a level's pixels."""
         return self.gate.window
@@ -296,25 +311,31 @@ class Chain(NamedTuple):
 
 
 class Model(Part, frozen=True, kw_only=True):
-    """A detector. Code that runs one reads its `labels` and `chains`, of which this format's files hold one each."""
+    """A detector."""
 
     format: Literal["cascadec"] = "cascadec"
     version: int = FORMAT_VERSION
-    label: Annotated[str, Meta(max_length=1000)]
+    label: LabelName | Annotated[tuple[LabelName, ...], Meta(min_length=2, max_length=MAX_LABELS)]
     training: dict[str, int | str]  # how it was made; never affects a result
     scan: ScanDefaults
     grid: Grid
     merge: Merge
-    zero: Sum
+    zero: Sum  # taken from each box's sum, so that 0 is the default threshold
     goals: Goals
     passes: Annotated[tuple[Pass, ...], Meta(min_length=1, max_length=8)]
     points: Points | None = None
 
     @property
-    def labels(self) -> tuple[Label, ...]:
-        return (Label(self.label, self.zero),)
+    def labels(self) -> tuple[str, ...]:
+        """The labels that its boxes can have. A model of one label gives them none."""
+        return () if isinstance(self.label, str) else self.label
+
+    @property
+    def title(self) -> str:
+        """What it finds, for a person."""
+        return self.label if isinstance(self.label, str) else ", ".join(self.label)
 
     @property
     def chains(self) -> tuple[Chain, ...]:
         gate, *later = self.passes
-        return (Chain(0, self.grid, gate, tuple(later)),)
+        return (Chain(self.grid, gate, tuple(later)),)

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..arrays import Flags, Ints
-from ..cascade import Cascade, Outcome
+from ..cascade import TRAITS, Cascade, Outcome
 from ..jit import kernel
 from ..model import MOVES, Chain, Model, Pass
 from ..parallel import stop_if_cancelled
@@ -31,6 +31,11 @@ class Candidates(NamedTuple):
     places: Ints  # row * columns + column, within the region
     boxes: Ints  # centre x, centre y, width, height, in 64ths of a picture pixel
     sums: Ints
+    traits: Ints  # as in TRAITS; zeros until a pass gives them
+
+    @classmethod
+    def of(cls, places: Ints, boxes: Ints, sums: Ints) -> "Candidates":
+        return cls(places, boxes, sums, np.zeros((len(sums), len(TRAITS)), np.int32))
 
 
 class Visit(NamedTuple):
@@ -82,7 +87,7 @@ class Scanner:
         row, column = np.divmod(places[kept], len(columns))
         boxes = level.boxes((columns.start + column) * level.step, (rows.start + row) * level.step)
         boxes = moved(boxes, moves[np.searchsorted(accepted.nonzero()[0], kept)]) if gate.refinement else boxes
-        return Candidates(places[kept], boxes, sums[kept]), Visit(places, len(columns), Outcome(exits, sums))
+        return Candidates.of(places[kept], boxes, sums[kept]), Visit(places, len(columns), Outcome(exits, sums))
 
     def judge(
         self, pyramid: Pyramid, later: Pass, octave: int, found: Candidates, columns: int = 1
@@ -94,11 +99,12 @@ class Scanner:
             batch = slice(first, first + _BATCH_PATCHES)
             patches = pyramid.patches(octave, found.boxes[batch], later.window, later.margin)
             batches.append(cascade.judge(patches, starts[batch]))
-        exits, sums, moves, mirrored = (
+        exits, sums, moves, mirrored, traits = (
             batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
         )
         kept = (exits == cascade.depth).nonzero()[0]
-        left = Candidates(found.places[kept], moved(found.boxes[kept], moves[kept]), sums[kept])
+        traits = traits if later.gives_traits else found.traits
+        left = Candidates(found.places[kept], moved(found.boxes[kept], moves[kept]), sums[kept], traits[kept])
         return left, Visit(found.places, columns, Outcome(exits, sums), mirrored)
 
     def _strip(

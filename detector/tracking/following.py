@@ -48,7 +48,7 @@ class Follower:
 
     def _needs_check(self, track: Track, count: int) -> bool:
         if track.misses > COASTING:  # a look with the last pass is cheap; a search is left to the scan
-            return bool(track.waited and self._settings.later)
+            return bool(track.waited and self._settings.recheck >= 0)
         if not track.age:
             return False
         if track.misses or not track.id:
@@ -58,11 +58,11 @@ class Follower:
         return track.age >= min(max(RECHECK, 4 * count), 255)
 
     def _check(self, track: Track) -> bool:
-        """Look with the last pass, and failing that search around. Return whether there was work enough to begin."""
-        later, misses = len(self._settings.later), track.misses
+        """Look with the last passes, and failing that search around. Return whether there was work enough to begin."""
+        later, misses = self._settings.recheck >= 0, track.misses
         track.misses = min(misses + 1, COASTING + 1)  # until it is seen
         if later:
-            box = Candidate(track.x, track.y, track.width, track.height, track.entry, 0, later - 1)
+            box = Candidate(track.x, track.y, track.width, track.height, track.entry, 0, self._settings.recheck)
             try:
                 if self._searcher.judge(box):
                     self._tracks.observe(box, track)
@@ -78,7 +78,7 @@ class Follower:
     def _search_around(self, track: Track) -> None:
         """Where the work runs out, it makes do with what it has found."""
         settings, searcher = self._settings, self._searcher
-        shift = 2 if track.misses == 1 and not settings.later else 1
+        shift = 2 if track.misses == 1 and settings.recheck < 0 else 1
         across, down = track.width >> shift, track.height >> shift
         judging = settings.queue_work(settings.queue_room) + 2 * settings.observation_work(len(self._tracks.all))
         judging = min(judging, searcher.work_left)

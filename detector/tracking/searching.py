@@ -95,13 +95,16 @@ class Searcher:
             size = settings.patch_size(number, box.width >> octave, box.height >> octave)
             self.spend(settings.patch_work(octave, size), rate.worst + observing)
             numbers = np.array([[box.x, box.y, box.width, box.height, box.sum]], np.int32)
-            one = Candidates(np.zeros(1, np.int32), numbers[:, :4].copy(), numbers[:, 4])
+            one = Candidates.of(np.zeros(1, np.int32), numbers[:, :4].copy(), numbers[:, 4])
             left, visit = self._scanner.judge(self.pyramid, settings.chain.later[number], octave, one)
             self.work_left -= int(rate.patches[visit.outcome.exits[0]]) + rate.mirrored * bool(visit.mirrored)
             if not len(left.sums):
                 return False
             box.x, box.y, box.width, box.height = left.boxes[0].tolist()
-            box.entry, box.sum, box.next_pass, self.progressed = box.sum, int(left.sums[0]), number + 1, True
+            if settings.chain.later[number].gives_traits:
+                box.label, box.stretch = left.traits[0].tolist()
+            box.entry = box.sum if number == settings.recheck else box.entry
+            box.sum, box.next_pass, self.progressed = int(left.sums[0]), number + 1, True
         self.spend(observing)
         return True
 

@@ -5,6 +5,7 @@ from itertools import takewhile
 from math import ceil, prod, sqrt
 
 from ..errors import InputError
+from ..merging.strongest import OTHER_OVERLAP
 from ..model import Grouping, Size, Strongest
 from ..scanning.kinds import level_kind
 from ..scanning.octaves import OctaveLevel
@@ -40,12 +41,15 @@ class TrackSettings:
 
         self.grouped = isinstance(model.merge, Grouping)  # whether a score counts windows
         self.queue_room = 64 if self.grouped else 32
-        self.zero = model.labels[self.chain.label].zero
+        # A known object is checked from this later pass on: the last that decides, or -1 if that is the gate.
+        self.recheck = len(self.chain.deciding) - 2
+        self.zero = model.zero
         # Scores have no common unit. This is a quarter of the way from the laxest threshold to the default one.
-        laxest = 0 if self.grouped else self.chain.last.floors[-1]
+        laxest = 0 if self.grouped else self.chain.deciding[-1].floors[-1]
         self.margin = min(max((self.zero - laxest) // 4, 1), SCORE_LIMIT)
         # Objects hide each other where they share more sixteenths of the smaller one's area than this.
         self.overlap = max(round(0.16 * (model.merge.overlap if isinstance(model.merge, Strongest) else 50)), 4)
+        self.other_overlap = round(0.16 * OTHER_OVERLAP)  # the same of the larger one's, if their labels may differ
 
         step = search.scale_step / 1000
         self.size_reach = max(ceil(16.5 * step), 23)  # the ratio of sizes, in 16ths, that is searched around a track

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..boxes import Box
+from ..boxes import Box, numbered_box, stretched
 from ..io.pictures import Picture, read_picture
 from ..model.storage import ModelSource, load_model
 from ..scanning.options import DEFAULT_SCAN, Scan, plan_search
@@ -75,4 +75,6 @@ class _Video:
     def _box(self, track: Track) -> Box:
         width = (track.width + 32) >> 6
         height = max((width * self.settings.chain.aspect + 512) >> 10, 1)
-        return Box((track.x - 32 * width + 32) >> 6, (track.y - 32 * height + 32) >> 6, width, height, track.score)
+        width, height = stretched(width, track.stretch), stretched(height, -track.stretch)
+        x, y = (track.x - 32 * width + 32) >> 6, (track.y - 32 * height + 32) >> 6
+        return numbered_box(self.settings.search.model, x, y, width, height, track.score, track.label)

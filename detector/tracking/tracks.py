@@ -8,6 +8,8 @@ CONFIRMATIONS = 3  # sightings after which an object that is not sure is reporte
 COASTING = 2  # misses through which a steady object is still reported, and is searched for
 MEMORY = 48  # frames for which a lost object keeps its id
 PATIENCE = 8  # frames for which an object is reported while the check of a change waits
+VOTES = 3  # the most sightings with another label that it takes to change an object's
+UNLABELLED = 255
 
 
 @dataclass(slots=True)
@@ -19,8 +21,10 @@ class Candidate:
     width: int
     height: int
     sum: int
-    entry: int = 0  # the sum that the last pass started from
+    entry: int = 0  # the sum that the last deciding pass started from
     next_pass: int = 0  # of the later ones
+    label: int = UNLABELLED
+    stretch: int = 0
 
 
 @dataclass(slots=True, eq=False)
@@ -39,6 +43,9 @@ class Track:
     age: int = 0  # frames since the last sighting
     waited: int = 0  # frames since the first change under it that has not been checked
     steady: bool = False  # whether it was slow and sure at the last sighting
+    label: int = UNLABELLED
+    votes: int = 0  # by which its label is ahead
+    stretch: int = 0
 
 
 class Tracks:
@@ -81,12 +88,17 @@ class Tracks:
         margin = self._settings.margin
         if track.misses > COASTING or not track.sightings:
             track.x, track.y, track.width, track.height, track.score = box.x, box.y, box.width, box.height, score
-            track.dx = track.dy = 0
+            track.dx = track.dy = track.votes = 0
+            track.stretch = box.stretch
         elif track.waited or track.misses > 1 or not track.id:  # or else nothing has moved
             across, down, lag = box.x - track.x, box.y - track.y, min(max(track.age, 1), 3)
             track.x, track.dx = track.x + across - (across >> 2), track.dx + (across >> lag)
             track.y, track.dy = track.y + down - (down >> 2), track.dy + (down >> lag)
             track.width, track.height = (track.width + box.width) >> 1, (track.height + box.height) >> 1
+            track.stretch = (track.stretch + box.stretch) >> 1
+        track.votes = min(track.votes + 1, VOTES) if box.label == track.label else track.votes - 1
+        if track.votes <= 0:
+            track.label, track.votes = box.label, 1
         track.score += (score - track.score) >> (2 if track.id else 1)
         track.entry, track.sightings = box.entry, min(track.sightings + 1, CONFIRMATIONS)
         track.misses = track.age = track.waited = 0
@@ -112,13 +124,21 @@ class Tracks:
         nearest, least = None, box.width
         for track in self.all:
             distance = max(abs(track.x - box.x), abs(track.y - box.y))
+            if track.misses > COASTING and self._differ(track, box):
+                continue
             if track.misses and distance < least and box.width >> 1 < track.width < 2 * box.width:
                 nearest, least = track, distance
         return nearest
 
+    def _differ(self, track: Track, box: Candidate) -> bool:
+        return bool(self._settings.search.model.labels) and track.label != box.label
+
     def _overlap(self, track: Track, box: Candidate) -> bool:
         across = min(((track.width + box.width) >> 1) - abs(track.x - box.x), track.width, box.width) >> 6
         down = min(((track.height + box.height) >> 1) - abs(track.y - box.y), track.height, box.height) >> 6
+        if self._differ(track, box):
+            larger = (max(track.width, box.width) >> 6) * (max(track.height, box.height) >> 6)
+            return across > 0 and down > 0 and across * down > (larger >> 4) * self._settings.other_overlap
         smaller = (min(track.width, box.width) >> 6) * (min(track.height, box.height) >> 6)
         return across > 0 and down > 0 and across * down > (smaller >> 4) * self._settings.overlap
 

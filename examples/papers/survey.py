@@ -12,7 +12,7 @@ from cascadec.detector.parallel import in_parallel
 from cascadec.detector.scanning.level import Level
 from cascadec.detector.scanning.options import plan_search
 from cascadec.detector.scanning.pyramid import Pyramid
-from cascadec.detector.scanning.windows import Scanner
+from cascadec.detector.scanning.windows import Candidates, Scanner
 from cascadec.trainer.evaluation import MIN_OVERLAP, Curve, match
 from cascadec.trainer.overlaps import overlap
 from cascadec.trainer.sets import Photo
@@ -74,7 +74,8 @@ class Survey:
             places = np.flatnonzero(depths >= self._least).astype(np.int32)
             rows, columns = np.divmod(places, visits[0].columns)
             boxes = level.boxes(columns * level.step, rows * level.step)
-            reached.append(Reached(level, whole_boxes(self.search, level.chain, boxes, sums[places]), depths[places]))
+            hits = whole_boxes(self.search, level.chain, Candidates.of(places, boxes, sums[places]))
+            reached.append(Reached(level, hits, depths[places]))
         return counts, reached
 
 

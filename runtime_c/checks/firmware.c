@@ -21,7 +21,14 @@
 #define RIG_PAINT 0xA5
 
 enum { RIG_END, RIG_DETECT, RIG_STREAM, RIG_WINDOW, RIG_SELF_TEST, RIG_TRACK };
-enum { RIG_DONE = -2, RIG_BOX = -3, RIG_ID = -4, RIG_WORK = -5 }; /* any other record is a traced window */
+enum { RIG_DONE = -2, RIG_BOX = -3, RIG_ID = -4, RIG_WORK = -5, RIG_LABEL = -6 }; /* any other record is a traced window */
+
+#define RIG_SEND_NUMBERS(box) rig_trace(RIG_BOX, (box).x, (box).y, (box).width, (box).height, (box).score)
+#if RIG_LABELS
+#define RIG_SEND_BOX(box) (RIG_SEND_NUMBERS(box), rig_trace(RIG_LABEL, 0, 0, 0, 0, (box).label))
+#else
+#define RIG_SEND_BOX RIG_SEND_NUMBERS
+#endif
 
 static struct {
     int32_t kind, width, height, stride, offset, rows, garbage, has_options, threshold, min_size, max_size, max_work;
@@ -146,13 +153,12 @@ static void rig_work(void)
         depth--;
     }
     for (int n = 0; n < rig_result.count && !status; n++) {
-        const LIB(box) *box = &rig_result.boxes[n];
-        rig_trace(RIG_BOX, box->x, box->y, box->width, box->height, box->score);
+        RIG_SEND_BOX(rig_result.boxes[n]);
     }
 #if RIG_VIDEO
     if (rig_job.kind == RIG_TRACK) {
         for (const LIB(object) *object = rig_scene.objects; object != rig_scene.objects + rig_scene.count; object++) {
-            rig_trace(RIG_BOX, object->box.x, object->box.y, object->box.width, object->box.height, object->box.score);
+            RIG_SEND_BOX(object->box);
             rig_trace(RIG_ID, 0, 0, 0, 0, (int32_t)object->id);
         }
         rig_trace(RIG_WORK, 0, 0, 0, 0, rig_memory.tracker.work);

@@ -96,12 +96,12 @@ def gradient_pass(random, window, stages=8, **fields):
     return random_pass(random, window, stages, tree, features="gradients", **fields)
 
 
-def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept=0.5, shared=False):
+def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept=0.5, shared=False, **traits):
     """A pass of channels, ended by a network whose hidden layers have these blocks, inputs and units a block."""
     width, height = source.window
     patches = random_picture(int(random.integers(2**31)), (width, 300 * height)).reshape(300, height, width)
     values, layers = describe_all(patches).astype(np.int64), []
-    for blocks, count, each in (*shapes, (1, None, 4)):
+    for blocks, count, each in (*shapes, (1, None, len(Network((), 0, limit, **traits).outputs))):
         length = values.shape[1]
         inputs = np.sort([random.permutation(length)[:count] for _ in range(blocks)])
         copies = blocks if shared else 1
@@ -116,7 +116,7 @@ def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept
         values = (((totals + biases) * gains) >> shift).clip(0, 255).reshape(300, -1)
         rows = (tuple(map(tuple, table.tolist())) for table in (inputs, weights))
         layers.append(Layer(*rows, tuple(biases.tolist()), tuple(gains.tolist()), shift, copies > 1))
-    made = replace(source, refinement=None, network=Network(tuple(layers), NO_FLOOR, limit))
+    made = replace(source, refinement=None, network=Network(tuple(layers), NO_FLOOR, limit, **traits))
     floor = int(np.quantile(Cascade(made).running_sums(patches)[-1], 1 - kept))
     return replace(made, network=replace(made.network, floor=floor))
 
@@ -153,6 +153,18 @@ def network_model(seed=0, shapes=((3, 21, 5), (1, 15, 7))):
     borderline = verifier.network.floor - 20, verifier.network.floor + 60
     verifier = replace(verifier, network=replace(verifier.network, mirror_range=borderline))
     return model_of(gate, sieve, verifier, grid=Grid(64, 2, 1, thinned=True))
+
+
+def labelled_model(seed=0, labels=("ring", "bar", "dot"), stretch=700, deciding=2):
+    """One or two passes that decide, and then one that gives each box its label and its shape."""
+    random = np.random.default_rng(seed)
+    gate = gradient_pass(random, (12, 12), 4, limit=64, kept=0.02)
+    verifier = with_network(random, channel_pass(random, (12, 10), kept=0.7, carry=8), kept=0.7)
+    offsets = tuple(random.integers(-50, 50, len(labels)).tolist())
+    last = channel_pass(random, (16, 16), kept=1, carry=16)
+    last = with_network(random, last, limit=64 * (seed % 2), kept=0.9, stretch=stretch, offsets=offsets)
+    passes = *(gate, verifier)[:deciding], last
+    return model_of(*passes, grid=Grid(64, 2, 1, thinned=True), label=labels or "thing")
 
 
 def random_model(seed):

@@ -41,7 +41,7 @@ def write_report(evaluation: Evaluation, path: Path | str, progress: Progress = 
     stages, sampled = count_windows(evaluation, progress)
     engine = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     page = engine.from_string(files("cascadec.templates").joinpath("report.html.j2").read_text("utf-8")).render(
-        label=evaluation.model.label,
+        label=evaluation.model.title,
         model_id=model_id(evaluation.model),
         search=plan_search(evaluation.model, evaluation.scan),
         pictures=len(evaluation.dataset.photos),

@@ -25,6 +25,7 @@ class PassSummary:
 @dataclass(frozen=True)
 class ModelSummary:
     label: str
+    labels: list[str]  # none, unless there are several
     id: str
     stages: list[int]  # of all passes
     passes: list[PassSummary]
@@ -72,7 +73,9 @@ def summarise_model(model: Model) -> ModelSummary:
     stages = [count for each in passes for count in each.stages]
     scan = model.scan.min_size, model.scan.max_size, model.scan.scale_step / 1000
     merge = str(model.merge.__struct_config__.tag)
-    return ModelSummary(model.label, model_id(model), stages, passes, *scan, merge, dict(model.training))
+    return ModelSummary(
+        model.title, list(model.labels), model_id(model), stages, passes, *scan, merge, dict(model.training)
+    )
 
 
 def summarise_set(dataset: Dataset, labels: dict[str, int]) -> SetSummary:

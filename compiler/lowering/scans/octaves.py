@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....detector.boxes import stretched
 from ....detector.errors import InputError
 from ....detector.model import Chain, Pass
 from ....detector.scanning.octaves import OctaveLevel, rows_around
@@ -85,8 +86,14 @@ def _bounds(level: OctaveLevel, sizes: Range, options: Options) -> tuple[LevelBo
     natural = Range(*(side + 32 >> 6 for side in extents[0].side)).join(Range(level.smallest, level.largest))
     widths = Range(*map(sizes.clamp, natural))
     heights = Range(*(max(width * chain.aspect + 512 >> 10, 1) for width in widths))
+    widths, heights = (
+        Range(stretched(low, -chain.stretch), stretched(high, chain.stretch)) for low, high in (widths, heights)
+    )
     overhang = (max(abs(end) for extent in extents for end in extent.shift) >> 6) + 3
-    if max(frame[0] + widths.high // 2, frame[1] + heights.high // 2, heights.high) + overhang + 1 >= 2**15:
+    if (
+        max(frame[0] + widths.high // 2, frame[1] + heights.high // 2, widths.high, heights.high) + overhang + 1
+        >= 2**15
+    ):
         raise InputError("this model's boxes can grow past what 16 bits hold: give a smaller --frame or --max-size")
     return LevelBounds(size, columns, level.cell, widths, heights, kept_rows, overhang, span), lag
 

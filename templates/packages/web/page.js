@@ -52,8 +52,8 @@ function look() {
   if (!address) return say("The library cannot search this frame with these settings.");
   const answer = new Int32Array(library.memory.buffer, address), [work, truncated, count] = answer;
   const objects = Array.from({ length: count }, (_, number) => {
-    const [id, x, y, width, height, score] = answer.subarray(3 + 6 * number);
-    return { id, x, y, width, height, score };
+    const [id, x, y, width, height, score, label] = answer.subarray(3 + 7 * number);
+    return { id, x, y, width, height, score, label };
   });
   page.threshold.max = Math.max(page.threshold.max, ...objects.map(object => object.score + 1));
   page.caption.textContent = `${count} found${truncated ? ", and some had to be left out" : ""} · ${captured}`;
@@ -80,10 +80,11 @@ function drawView(objects) {
   });
   pen.resetTransform();
   Object.assign(pen, { globalAlpha: 1, lineWidth: 2.5 * unit, font: `600 ${13 * unit}px system-ui, sans-serif` });
-  for (const { id, x, y, width, height, score } of objects) {
-    const left = (mirrored ? frame.width - x - width : x) * zoom, text = id ? `#${id} · ${score}` : score;
+  for (const { id, x, y, width, height, score, label } of objects) {
+    const left = (mirrored ? frame.width - x - width : x) * zoom;
+    const text = [build.labels[label], id && `#${id}`, `${score}`].filter(Boolean).join(" · ");
     const tagLeft = Math.max(left - 1.25 * unit, 0), tagTop = Math.max(y * zoom - 18 * unit, 0);
-    pen.fillStyle = pen.strokeStyle = `hsl(${(140 + 255 * Math.max(id - 1, 0)) % 360} 90% 62%)`;
+    pen.fillStyle = pen.strokeStyle = `hsl(${(140 + 255 * (id ? id - 1 : label)) % 360} 90% 62%)`;
     pen.strokeRect(left, y * zoom, width * zoom, height * zoom);
     pen.fillRect(tagLeft, tagTop, pen.measureText(text).width + 10 * unit, 18 * unit);
     pen.fillStyle = "black";
