@@ -1,17 +1,18 @@
 """Finding the best test `byte[a] - byte[b] > threshold` for one node of a tree.
 
 There are up to millions of pairs. Their Fisher ratios follow from one covariance row for each first byte, and
-those rows vectorise well, so a small sample screens thousands of pairs. The finalists are then judged exactly.
+those rows vectorise well, so a small sample screens thousands of pairs. The same sample then tries the best of them
+at every threshold, and only the finalists are judged on all the rows.
 """
-
-from typing import Any
 
 import numpy as np
 
 from cascadec.detector.arrays import Floats, Ints, Pixels, Reals
-from cascadec.detector.jit import kernel
+from cascadec.detector.jit import hot_kernel, kernel
 
 from ...samples.pool import systematic_sample
+
+_FINALISTS = 32
 
 
 @kernel
@@ -29,70 +30,91 @@ def best_split(
 
     `draws` holds uniform random numbers, four for each first byte to try.
     """
-    half = min(sample // 2, 2 * max(len(positives), len(negatives))) // 4 * 4 + 4
+    half = min(sample // 2, 2 * max(len(positives), len(negatives))) // 32 * 32 + 32  # whole vectors
     ours = systematic_sample(weights, positives, half, draws[0, 0])
     picks = np.concatenate((ours, systematic_sample(weights, negatives, half, draws[0, 1])))
-    pairs = _finalists(rows, picks, draws, partners)
-    least, best = np.inf, (0, 0, 0)
-    positive_weights, negative_weights = weights[positives], weights[negatives]
-    for a, b in pairs:
-        z, threshold = _best_threshold(
-            _histogram(columns[a], columns[b], positives, positive_weights),
-            _histogram(columns[a], columns[b], negatives, negative_weights),
-        )
-        if z < least:
-            least, best = z, (a, b, threshold)
-    return best
+    drawn = transposed(rows[picks])
+    pairs = _promising_pairs(drawn, draws, partners)
+    order = np.arange(2 * half, dtype=np.int32)
+    rough = _judge(drawn, pairs, order[:half], order[half:], np.ones(2 * half, np.float32))[0]
+    pairs = pairs[np.argsort(rough)[:_FINALISTS]]
+    z, thresholds = _judge(columns, pairs, positives, negatives, weights)
+    best = np.argmin(z)
+    return pairs[best, 0], pairs[best, 1], thresholds[best]
 
 
 @kernel
-def _finalists(rows: Pixels, picks: Ints, draws: Floats, partners: int) -> set[tuple[Any, Any]]:
-    """Promising pairs. The first half of `picks` is positive."""
-    count, length = len(picks), rows.shape[1]
-    sums, squares = np.zeros((2, length), np.int32), np.zeros(length, np.int32)
-    for n in range(count):
-        row, total = rows[picks[n]], sums[2 * n // count]
-        for b in range(length):
-            total[b] += row[b]
-            squares[b] += np.int32(row[b]) * np.int32(row[b])
-    mean, gap = (sums[0] + sums[1]) / count, (sums[0] - sums[1]) / count
-    variance = squares / count - mean * mean + 0.5
+def _judge(columns: Pixels, pairs: Ints, positives: Ints, negatives: Ints, weights: Reals) -> tuple[Floats, Ints]:
+    """Each pair's least Z, and the threshold that gives it."""
+    z, thresholds = np.empty(len(pairs)), np.empty(len(pairs), np.int32)
+    positive_weights, negative_weights = weights[positives], weights[negatives]
+    for n, (a, b) in enumerate(pairs):
+        z[n], thresholds[n] = _best_threshold(
+            _histogram(columns[a], columns[b], positives, positive_weights),
+            _histogram(columns[a], columns[b], negatives, negative_weights),
+        )
+    return z, thresholds
+
+
+@kernel
+def _promising_pairs(columns: Pixels, draws: Floats, partners: int) -> Ints:
+    """The first half of each column is positive."""
+    length, count = columns.shape
+    mean, gap, variance = np.empty(length), np.empty(length), np.empty(length)
+    for b, column in enumerate(columns):
+        total = ours = squares = np.int32(0)
+        for n in range(count // 2):
+            p, q = np.int32(column[n]), np.int32(column[count // 2 :][n])
+            total, ours, squares = np.int32(total + p + q), np.int32(ours + p), np.int32(squares + p * p + q * q)
+        mean[b], gap[b] = total / count, (2 * ours - total) / count
+        variance[b] = squares / count - mean[b] * mean[b] + 0.5
     firsts = np.empty(len(draws), np.int32)
     for n in range(len(draws)):
-        candidates = (draws[n] * length).astype(np.int64)
-        firsts[n] = candidates[np.argmax(gap[candidates] ** 2 / variance[candidates])]
-    pairs = {(np.int64(firsts[0]), np.int64(firsts[-1]))}
-    tried = np.zeros(length, np.bool_)
-    fisher = np.empty(length)
+        best = -1.0
+        for draw in draws[n]:
+            b = int(draw * length)
+            if gap[b] * gap[b] / variance[b] > best:
+                best, firsts[n] = gap[b] * gap[b] / variance[b], b
+    pairs, found = np.empty((2 * len(firsts) * partners, 2), np.int32), 0
+    tried, paired = np.zeros(length, np.bool_), np.zeros((length, length), np.bool_)
+    fisher, products = np.empty(length), np.empty((len(firsts), length), np.int32)
     for _ in range(2):  # the second time round, from the best partners of the first
-        products = _products(rows, picks, firsts)
-        tried[firsts] = True
+        _multiply(columns, firsts, products)
+        for a in firsts:
+            tried[a] = True
         for n, a in enumerate(firsts):
             for b in range(length):
                 covariance = products[n, b] / count - mean[a] * mean[b]
-                fisher[b] = (gap[a] - gap[b]) ** 2 / (variance[a] + variance[b] - 2 * covariance)
+                fisher[b] = (gap[a] - gap[b]) * (gap[a] - gap[b]) / (variance[a] + variance[b] - 2 * covariance)
             moved = False
             for _ in range(partners):
                 b = int(np.argmax(fisher))
                 fisher[b] = -1
-                pairs.add((np.minimum(a, b), np.maximum(a, b)))
+                if not paired[a, b]:
+                    paired[a, b] = paired[b, a] = True
+                    pairs[found, 0], pairs[found, 1], found = min(a, b), max(a, b), found + 1
                 if not moved and not tried[b]:
                     firsts[n], tried[b], moved = b, True, True
             if not moved:
                 firsts[n] = int(draws[n, 3] * length)
-    return pairs
+    return pairs[:found]
 
 
-@kernel
-def _products(rows: Pixels, picks: Ints, firsts: Ints) -> Ints:
-    products = np.zeros((len(firsts), rows.shape[1]), np.int32)
-    for n in range(0, len(picks), 4):
-        p, q, r, s = rows[picks[n]], rows[picks[n + 1]], rows[picks[n + 2]], rows[picks[n + 3]]
-        for k, a in enumerate(firsts):
-            pa, qa, ra, sa, total = np.int32(p[a]), np.int32(q[a]), np.int32(r[a]), np.int32(s[a]), products[k]
-            for b in range(len(total)):
-                total[b] += pa * np.int32(p[b]) + qa * np.int32(q[b]) + ra * np.int32(r[b]) + sa * np.int32(s[b])
-    return products
+@hot_kernel
+def _multiply(columns: Pixels, firsts: Ints, products: Ints) -> None:
+    """The dot product of each first column with every column, four at a time."""
+    last = len(firsts) - 1
+    for b in range(len(columns)):
+        column = columns[b]
+        for i in range(0, len(firsts), 4):
+            j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+            p, q, r, s = columns[firsts[i]], columns[firsts[j]], columns[firsts[k]], columns[firsts[m]]
+            pb = qb = rb = sb = np.int32(0)
+            for n in range(len(column)):
+                byte = np.int32(column[n])
+                pb, qb = np.int32(pb + byte * np.int32(p[n])), np.int32(qb + byte * np.int32(q[n]))
+                rb, sb = np.int32(rb + byte * np.int32(r[n])), np.int32(sb + byte * np.int32(s[n]))
+            products[i, b], products[j, b], products[k, b], products[m, b] = pb, qb, rb, sb
 
 
 @kernel
