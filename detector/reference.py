@@ -64,7 +64,7 @@ class Detector:
     def _scan(self, pyramid: Pyramid) -> tuple[Iterable[Scanned], bool, int | None]:
         """Each level, whether anything was dropped for lack of work, and the work that merging may take."""
         if self.search.max_work is None:
-            return (self._scanner.scan(pyramid, level) for level in self.search.levels_for(pyramid.size)), False, None
+            return self._scanner.scan_all(pyramid, self.search.levels_for(pyramid.size)), False, None
         scan = CappedScan(self._scanner, pyramid, budget := self._budget(pyramid.size))
         return scan.levels, scan.dropped, budget.merging
 

@@ -1,13 +1,14 @@
-"""Taking the windows of one level through a chain's passes."""
+"""Taking the windows of a picture's levels through a chain's passes."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
 
-from ..arrays import Flags, Ints
-from ..cascade import TRAITS, Cascade, Outcome
+from ..arrays import Flags, Ints, Pixels
+from ..cascade import TRAITS, Cascade, Judgement, Outcome
 from ..jit import kernel
 from ..model import MOVES, Chain, Model, Pass
 from ..parallel import stop_if_cancelled
@@ -38,6 +39,9 @@ class Candidates(NamedTuple):
         return cls(places, boxes, sums, np.zeros((len(sums), len(TRAITS)), np.int32))
 
 
+Columns = TypeVar("Columns", Candidates, Judgement)
+
+
 class Visit(NamedTuple):
     """What one pass made of the windows that it saw on one level."""
 
@@ -65,13 +69,19 @@ class Scanner:
         return self._cascades[id(source)]
 
     def scan(self, pyramid: Pyramid, level: Level, thin: bool = True) -> Scanned:
-        found, visit = self.slide(pyramid, level, thin=thin)
-        visits = [visit]
-        for later, octave in zip(level.chain.later, level.sources, strict=True):
-            if len(found.sums):
-                found, visit = self.judge(pyramid, later, octave, found, visit.columns)
-                visits.append(visit)
-        return Scanned(level, found, visits)
+        return self.scan_all(pyramid, [level], thin)[0]
+
+    def scan_all(self, pyramid: Pyramid, levels: Sequence[Level], thin: bool = True) -> list[Scanned]:
+        """Each later pass judges all the levels' windows together, as a call costs more than a few patches do."""
+        slid = [self.slide(pyramid, level, thin=thin) for level in levels]
+        found, visits = [each for each, _ in slid], [[visit] for _, visit in slid]
+        for number, later in enumerate(levels[0].chain.later if levels else ()):
+            live = [n for n, each in enumerate(found) if len(each.sums)]
+            judged = self._judge_all(pyramid, later, [(levels[n].sources[number], found[n]) for n in live])
+            for n, (left, outcome, mirrored) in zip(live, judged, strict=True):
+                visits[n].append(Visit(found[n].places, visits[n][0].columns, outcome, mirrored))
+                found[n] = left
+        return list(map(Scanned, levels, found, visits))
 
     def slide(
         self, pyramid: Pyramid, level: Level, region: Region | None = None, thin: bool = True
@@ -89,23 +99,31 @@ class Scanner:
         boxes = moved(boxes, moves[np.searchsorted(accepted.nonzero()[0], kept)]) if gate.refinement else boxes
         return Candidates.of(places[kept], boxes, sums[kept]), Visit(places, len(columns), Outcome(exits, sums))
 
-    def judge(
-        self, pyramid: Pyramid, later: Pass, octave: int, found: Candidates, columns: int = 1
-    ) -> tuple[Candidates, Visit]:
+    def judge(self, pyramid: Pyramid, later: Pass, octave: int, found: Candidates) -> tuple[Candidates, Visit]:
         """Run a later pass on patches from that octave."""
-        cascade, starts, batches = self.cascade(later), carried(found.sums, later.carry), []
-        for first in range(0, len(starts), _BATCH_PATCHES):
-            stop_if_cancelled()
-            batch = slice(first, first + _BATCH_PATCHES)
-            patches = pyramid.patches(octave, found.boxes[batch], later.window, later.margin)
-            batches.append(cascade.judge(patches, starts[batch]))
-        exits, sums, moves, mirrored, traits = (
-            batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
-        )
+        ((left, outcome, mirrored),) = self._judge_all(pyramid, later, [(octave, found)])
+        return left, Visit(found.places, 1, outcome, mirrored)
+
+    def _judge_all(
+        self, pyramid: Pyramid, later: Pass, parts: Sequence[tuple[int, Candidates]]
+    ) -> Iterator[tuple[Candidates, Outcome, Flags]]:
+        """For each octave and its candidates: those that are left, the outcome, and which were mirrored too."""
+        if not parts:
+            return
+        cascade, found, batches, done = self.cascade(later), _joined([each for _, each in parts]), [], 0
+        starts = carried(found.sums, later.carry)
+        for patches in _in_batches(pyramid, later, parts):
+            batches.append(cascade.judge(patches, starts[done : done + len(patches)]))
+            done += len(patches)
+        exits, sums, moves, mirrored, traits = _joined(batches)
         kept = (exits == cascade.depth).nonzero()[0]
         traits = traits if later.gives_traits else found.traits
-        left = Candidates(found.places[kept], moved(found.boxes[kept], moves[kept]), sums[kept], traits[kept])
-        return left, Visit(found.places, columns, Outcome(exits, sums), mirrored)
+        left = found.places[kept], moved(found.boxes[kept], moves[kept]), sums[kept], traits[kept]
+        ends = [0, *accumulate(len(each.sums) for _, each in parts)]
+        kept_ends = kept.searchsorted(ends).tolist()
+        for n in range(len(parts)):
+            seen, own = slice(*ends[n : n + 2]), slice(*kept_ends[n : n + 2])
+            yield Candidates(*[column[own] for column in left]), Outcome(exits[seen], sums[seen]), mirrored[seen]
 
     def _strip(
         self, pyramid: Pyramid, level: Level, columns: range, rows: range, top: int, height: int
@@ -128,6 +146,25 @@ class Scanner:
         if id(chain.gate) not in self._skippers:
             self._skippers[id(chain.gate)] = Cascade(replace(chain.gate, stages=chain.gate.stages[: stage + 1]))
         return self._skippers[id(chain.gate)]
+
+
+def _joined(parts: Sequence[Columns]) -> Columns:
+    return parts[0] if len(parts) == 1 else type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _in_batches(pyramid: Pyramid, later: Pass, parts: Sequence[tuple[int, Candidates]]) -> Iterator[Pixels]:
+    """The candidates' patches, in order."""
+    waiting: list[Pixels] = []
+    for octave, found in parts:
+        for first in range(0, len(found.sums), _BATCH_PATCHES):
+            stop_if_cancelled()
+            if sum(map(len, waiting)) >= _BATCH_PATCHES:
+                yield np.concatenate(waiting)
+                waiting = []
+            waiting.append(
+                pyramid.patches(octave, found.boxes[first : first + _BATCH_PATCHES], later.window, later.margin)
+            )
+    yield np.concatenate(waiting)
 
 
 def carried(sums: Ints, carry: int) -> Ints:

@@ -66,9 +66,8 @@ class Miner:
         return self._search.window_count((pixels.shape[1], pixels.shape[0]))
 
     def _scan(self, pyramid: Pyramid, widths: tuple[float, float] = (0, np.inf)) -> Iterator[tuple[Level, Candidates]]:
-        for level in self._search.levels_for(pyramid.size, widths):
-            if len((found := self._scanner.scan(pyramid, level).found).sums):
-                yield level, found
+        scans = self._scanner.scan_all(pyramid, self._search.levels_for(pyramid.size, widths))
+        return ((level, found) for level, found, _ in scans if len(found.sums))
 
     def _cut(self, pyramid: Pyramid, level: Level, found: Candidates, chosen: NDArray[np.intp]) -> Samples:
         last = self._chain.last
