@@ -25,12 +25,12 @@ from cascadec.compiler.chips import Firmware
 from cascadec.compiler.chips.firmware import chip_for
 from cascadec.compiler.chips.jobs import SELF_TEST_JOB, picture_job
 from cascadec.compiler.emitting.self_test import self_test_files
-from cascadec.compiler.pixel_formats import PIXEL_FORMATS
 from cascadec.compiler.reference import reference_detector
 from cascadec.compiler.targets import TARGETS
 from cascadec.compiler.tools.programs import ZIG, Program
 from cascadec.compiler.tools.toolchains import Gcc, read_elf
 from cascadec.detector import KEEP_ALL, CheckError, InputError, Scan, shipped_models
+from cascadec.detector.pixel_formats import PIXEL_FORMATS
 from cascadec.trainer.opencv import import_cascade
 
 WARNINGS = (

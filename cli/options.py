@@ -48,7 +48,7 @@ images_option = option(
 camera_option = option("--frame", type=size, metavar="WxH", help="Shrink each picture to fit the camera's frame.")
 json_option = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
-_FORMATS = "The camera's: gray, yuyv, uyvy, rgb565le, rgb565be, rgb888 or bgr888. It counts towards --max-work."
+_FORMATS = "The camera's: gray, yuyv, uyvy, rgb565le, rgb565be, rgb888 or bgr888."
 # Each is the field of Scan with the same name.
 scan_options = together(
     option("--min-size", type=int, metavar="PX", help="The narrowest box.  [default: the model's]"),
@@ -61,7 +61,7 @@ scan_options = together(
     option(
         "--max-work", type=work, metavar="N", help="The most instructions for a frame on a Cortex-M4, such as 1.5M."
     ),
-    option("--pixel-format", default="gray", metavar="FORMAT", help=_FORMATS),
+    option("--pixel-format", metavar="FORMAT", help=_FORMATS),
     option("--rotate", default=0, metavar="90|180|270", help="Objects appear turned clockwise by this angle."),
     option("--mirror", is_flag=True, help="Objects appear mirrored left to right."),
 )

@@ -34,6 +34,7 @@ _EFFORT = "Scales the samples and the mining, and so the time: 0.1 is a quick tr
 @option("--learner", metavar="stump|histogram|fda|tree", help="The weak learner.")
 @option("--bins", type=int, metavar="N", help="Of each histogram.")
 @option("--no-mirror", is_flag=True, help="For objects with a handedness.")
+@option("--color", is_flag=True, help="Learn from colours too. The model then needs a colour camera.")
 @option("--max-flash", type=int, metavar="BYTES", help="Make the best model of this size.")
 @option("--effort", default=1.0, metavar="RATIO", help=_EFFORT)
 @images_option
@@ -47,6 +48,7 @@ def run(
 ) -> None:
     """Learn a detector from pictures."""
     from cascadec.compiler import estimate_flash
+    from cascadec.compiler.generating import usual_format
     from cascadec.trainer import Settings, train
 
     from .progress import shown_progress
@@ -63,16 +65,18 @@ def run(
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     model = os.path.join(os.curdir, out) if str(out).startswith("-") else str(out)  # noqa: PTH118 (Path drops "./")
     frame = ["--frame", "{}x{}".format(*settings.frame)] if settings.frame else []
+    frame += ["--pixel-format", usual_format(training.model)] if training.model.color else []
     say("Next: " + join(["cascadec", "compile", model, "--target", "cortex-m4", *frame, "--out", "detector"]))
 
 
 def _cost(training: "Training") -> str:
     from cascadec.compiler import Options, generate
     from cascadec.compiler.chips import measure
+    from cascadec.compiler.generating import usual_format
     from cascadec.detector import CheckError, InputError
 
     try:
-        options = Options("cortex-m4", frame=training.frame, input="frame")
+        options = Options("cortex-m4", frame=training.frame, pixel_format=usual_format(training.model), input="frame")
         cost = measure(generate(training.model, options), training.frames(4))
     except (CheckError, InputError) as error:  # the model is saved, and worth having all the same
         return f"not measured, as {error}"

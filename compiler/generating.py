@@ -36,8 +36,13 @@ def generate(model: ModelSource, options: Options = DEFAULT_OPTIONS) -> Library:
 
 def estimate_flash(model: Model) -> int:
     """The least flash that a model needs to fit any of the usual targets, with both inputs and 320×240 frames."""
-    search, targets = plan_search(model), ("generic", "cortex-m0", "cortex-m4")
-    return max(smallest_plan(lower(search, Options(target))).sizes.flash for target in targets)
+    choices = (Options(target, pixel_format=usual_format(model)) for target in ("generic", "cortex-m0", "cortex-m4"))
+    return max(smallest_plan(lower(plan_search(model, each.scan), each)).sizes.flash for each in choices)
+
+
+def usual_format(model: Model) -> str:
+    """The pixel format that estimates take: grey, or for a colour model what most small cameras give."""
+    return "rgb565be" if model.color else "gray"
 
 
 def _lowered(search: Search, options: Options) -> Program:

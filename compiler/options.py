@@ -7,8 +7,8 @@ from pathlib import Path
 from ..detector.errors import InputError
 from ..detector.model import Size
 from ..detector.model.storage import ModelSource
+from ..detector.pixel_formats import PIXEL_FORMATS
 from ..detector.scanning.options import DEFAULT_SCAN, Scan, check_frame
-from .pixel_formats import PIXEL_FORMATS
 from .targets import TARGETS
 
 INPUTS = ("frame", "rows", "both", "video", "all", "window")
@@ -55,8 +55,7 @@ class Options:
             raise InputError(f"--package web runs the tracker, which --input {self.input} lacks: leave out --input")
         if self.name is not None:
             _check_name(self.name)
-        if self.counts_work:
-            object.__setattr__(self, "scan", replace(self.scan, pixel_format=self.pixel_format))
+        object.__setattr__(self, "scan", replace(self.scan, pixel_format=self.pixel_format))
 
     def _default_input(self) -> str:
         """A package gets the tracker too where its flash cannot matter, and no limit can come to fail."""

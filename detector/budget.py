@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from . import merging
 from .errors import InputError
 from .model import Size
+from .pixel_formats import CHROMA_STEP
 from .scanning.level import UNIT_RATIO, Level, RowRates
 from .scanning.options import Search
-from .work import CONVERSIONS, MAX_WORK, gate_work, pass_work, reading_work
+from .work import CONVERSIONS, KEPT_CHROMA, MAX_WORK, gate_work, pass_work, reading_work
 
 THINNING = 12  # for each window of a row, up to the last that is accepted
 
@@ -61,6 +62,7 @@ class Budget:
         self.row_work = [
             each.windows + each.column * width for each, width in zip(self.rates, self.widths, strict=True)
         ]
+        self._keeping = KEPT_CHROMA * (picture[0] // CHROMA_STEP + 2) * search.model.color  # every fourth row's work
         self._by_row = self._fixed_work(search)
         self.fixed = int(self._by_row.sum())
         one_window = max((row + each.needs[0] for row, each in zip(self.row_work, self.rates, strict=True)), default=0)
@@ -80,7 +82,7 @@ class Budget:
     def row_bounds(self) -> RowBounds:
         """They hold for smaller pictures and fewer levels too, which leave more work to spare."""
         rows, period = self._by_row[1:-1], -(-self.cap // self.picture[1])
-        depth, merge = self.depth + self.least // 3, self.cap // 16
+        depth, merge = self.depth + self.least // 3 + self._keeping, self.cap // 16
         # The rows of any stretch take a full bucket, its refills and their fixed work, at most.
         behind = np.cumsum([0, *(rows + self.refill - period)])
         longest = int((behind[1:] - np.minimum.accumulate(behind[:-1])).max()) + depth - self.refill + period

@@ -7,10 +7,11 @@ import numpy as np
 
 from .arrays import Pixels
 from .errors import InputError
-from .io.pictures import Picture, read_picture
+from .io.pictures import Picture
 from .model import Chain, Grouping, Model, Size
 from .model.storage import ModelSource, load_model
-from .scanning.options import DEFAULT_SCAN, KEEP_ALL, Scan, plan_search
+from .pixel_formats import Planes
+from .scanning.options import DEFAULT_SCAN, KEEP_ALL, Scan, Search, plan_search
 from .scanning.pyramid import Pyramid
 from .scanning.windows import Scanner, carried, moved
 
@@ -39,29 +40,32 @@ def window_zero(model: Model, chain: Chain) -> int:
 
 
 def check_window(size: Size, picture: Pixels) -> None:
-    if picture.shape[::-1] != size:
-        raise InputError("this model's window is {}x{} pixels, not {}x{}".format(*size, *picture.shape[::-1]))
+    if picture.shape[1::-1] != size:
+        raise InputError("this model's window is {}x{} pixels, not {}x{}".format(*size, *picture.shape[1::-1]))
 
 
 class WindowScorer:
-    """Scores pictures of `size` with a model's first chain. Of a scan's options, only the turn and the mirror count."""
+    """Scores pictures of `size` with a model's first chain. A scan's sizes and caps do not count."""
 
     def __init__(self, model: ModelSource, scan: Scan = DEFAULT_SCAN) -> None:
-        self.model = plan_search(load_model(model), scan).model
+        self.search = plan_search(load_model(model), scan)
+        self.model = self.search.model
         self.chain = self.model.chains[0]
         self.size = window_size(self.chain)
         self.scanner = Scanner(self.model)
 
-    def __call__(self, picture: Picture) -> Verdict:
-        pyramid = Pyramid(read_picture(picture))
+    @classmethod
+    def of(cls, search: Search) -> "WindowScorer":
+        return cls(search.model, Scan(pixel_format=search.pixel_format))
+
+    def __call__(self, picture: Picture | Planes) -> Verdict:
+        pyramid = Pyramid(*self.search.planes(picture))
         check_window(self.size, pyramid.octave(0))
         box, sums = np.array([first_box(self.chain)], np.int32), np.zeros(1, np.int32)
         passes = []
         for source in self.chain.passes:
             cascade = self.scanner.cascade(source)
-            patch = (
-                pyramid.patches(0, box, source.window, source.margin) if self.chain.later else pyramid.octave(0)[None]
-            )
+            patch = pyramid.patches(0, box, source) if self.chain.later else pyramid.octave(0)[None]
             exits, sums, moves, *_ = cascade.judge(patch, carried(sums, source.carry))
             passes.append((int(exits[0]), int(sums[0])))
             if exits[0] < cascade.depth:

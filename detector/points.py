@@ -29,7 +29,7 @@ class PointFinder:
         if not min(pyramid.size) >> octave:
             return [0] * len(points.outputs)
         fine = np.array([[2 * box.x + box.width, 2 * box.y + box.height, 2 * box.width, 2 * box.height]], np.int32) * 32
-        patch = pyramid.patches(octave, fine, points.window, points.margin)[0]
+        patch = pyramid.grey_patches(octave, fine, points.window, points.margin)[0]
         description = channels.descriptions(channels.reader(patch, points.window, self._view), _CORNER, _CORNER)
         return [int(output[0]) for output in self._network(description).values()]
 

@@ -10,8 +10,9 @@ from .arrays import Ints
 from .boxes import Box, Result, numbered_box, whole_boxes
 from .budget import Budget
 from .capped import CappedScan
-from .io.pictures import Picture, read_picture
+from .io.pictures import Picture
 from .model.storage import ModelSource, load_model
+from .pixel_formats import Planes
 from .points import PointFinder
 from .scanning.kinds import level_kind
 from .scanning.options import DEFAULT_SCAN, Scan, plan_search
@@ -30,14 +31,14 @@ class Detector:
         self._points = self.search.model.points and PointFinder(self.search.model.points)
         self._budget = lru_cache(1)(partial(Budget, self.search))
 
-    def __call__(self, picture: Picture) -> list[Box]:
+    def __call__(self, picture: Picture | Planes) -> list[Box]:
         """The objects in a picture, best first."""
         return self.result(picture).boxes
 
-    def result(self, picture: Picture) -> Result:
+    def result(self, picture: Picture | Planes) -> Result:
         """The objects in a picture, and whether some had to go for lack of room or work."""
         search, model = self.search, self.search.model
-        pyramid = Pyramid(read_picture(picture))
+        pyramid = Pyramid(*self.search.planes(picture))
         levels, dropped, merging_work = self._scan(pyramid)
         hits = [(level, whole_boxes(search, level.chain, found)) for level, found, _ in levels if len(found.sums)]
         objects, crowded = merging.merge(search, hits, pyramid.size, merging_work)
@@ -47,18 +48,18 @@ class Detector:
         boxes = [self._points(pyramid, box) for box in boxes] if self._points else boxes
         return Result(boxes, dropped or crowded or len(boxes) < len(rows))
 
-    def trace(self, picture: Picture) -> Ints:
+    def trace(self, picture: Picture | Planes) -> Ints:
         """One row of TRACE_COLUMNS for each window in each pass that saw it, sorted."""
         blocks = [np.empty((0, len(TRACE_COLUMNS)), np.int32)]
-        for level_number, (_, _, visits) in enumerate(self._scan(Pyramid(read_picture(picture)))[0]):
+        for level_number, (_, _, visits) in enumerate(self._scan(Pyramid(*self.search.planes(picture)))[0]):
             for pass_number, visit in enumerate(visits):
                 numbers = np.full_like(visit.places, level_number), np.full_like(visit.places, pass_number)
                 blocks.append(np.stack([*numbers, *np.divmod(visit.places, visit.columns), *visit.outcome], axis=1))
         return np.concatenate(blocks)
 
-    def work(self, picture: Picture) -> int:
+    def work(self, picture: Picture | Planes) -> int:
         """The work that a capped scan of a picture takes, before merging. With no cap, it is that of the largest."""
-        pyramid = Pyramid(read_picture(picture))
+        pyramid = Pyramid(*self.search.planes(picture))
         return CappedScan(self._scanner, pyramid, self._budget(pyramid.size)).spent
 
     def _scan(self, pyramid: Pyramid) -> tuple[Iterable[Scanned], bool, int | None]:

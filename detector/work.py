@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Ints
-from .model import Chain, Feature, Histogram, Layer, Learner, Network, Pass, Subset, Tree
+from .model import Chain, Feature, Histogram, Layer, Learner, Network, Pass, Subset, Tree, chroma_grid
 
 MAX_WORK = 2**31 - 1
 # For each pixel format, the work of turning a pixel to grey.
 CONVERSIONS = {"gray": 0, "yuyv": 6, "uyvy": 6, "rgb565le": 18, "rgb565be": 18, "rgb888": 14, "bgr888": 14}
+KEPT_CHROMA = 24  # keeping one sample of it, as rows pass
 _MOST_UNROLLED = 1000  # features
 _USUAL_SPAN = 2  # the pixels across an octave, to one of a patch, that a later pass's rates allow for
 _FOUR_READ = 14  # four of those
@@ -70,12 +71,14 @@ def pass_work(later: Pass) -> PassWork:
     (width, height), kind = later.window, _kind(later)
     read = _FOUR_READ * (_USUAL_SPAN * width + 3) * height // 4
     resampled = 200 + 22 * (width + height) + read + width * height * (6 if height % 4 else 1)
+    columns, rows = chroma_grid(later.window)
+    resampled += (60 + rows * (30 + 36 * columns)) * later.color
     entered = kind.window + kind.row + width * (kind.column + kind.start * height)
     stages = [_stage(later, stage.learners, unrolled=False) for stage in later.stages]
     network = [_network(later.network)] if later.network else []
     patches = _by_exit(resampled + entered, stages + network, 40 + _refinement(later))
     mirrors = later.network and later.network.mirror_range
-    return PassWork(patches, 4 * width * height + entered + network[0] if mirrors else 0)
+    return PassWork(patches, 4 * prod(later.patch_shape) + entered + network[0] if mirrors else 0)
 
 
 def reading_work(chain: Chain, number: int, scale: float, conversion: int) -> int:
@@ -118,11 +121,12 @@ def _kind(source: Pass) -> _Kind:
             return _Kind(10, level_row=10, look_up=6)
         case "gradients":
             return _Kind(10, level_row=40, pixel=8, look_up=6)
-        case "channels":
+        case "channels" | "color-channels":
             views = {feature[2] for feature in _features(source)}
             across, down = (side // 2 - 2 for side in source.window)  # cells
             pixel = 4 if any(side % 4 for side in source.window) else 2
             described = 56 * across * down + 40 * max(across, down) + pixel * prod(source.window)
+            described += 28 * prod(chroma_grid(source.window)) * source.color
             return _Kind(40 + sum(described + 6 * prod(source.window) * bool(view) for view in views))
         case "lbp":
             return _Kind(14, 100, 14, 7)
@@ -159,7 +163,7 @@ def _learner(kind: str, learner: Learner, depth: int, unrolled: bool) -> int:
 
 def _feature(kind: str, feature: Feature, unrolled: bool) -> int:
     match kind:
-        case "pixels" | "log-pixels" | "gradients" | "channels":
+        case "pixels" | "log-pixels" | "gradients" | "channels" | "color-channels":
             return 3 if unrolled else 6
         case "lbp":
             return 80 if unrolled else 105

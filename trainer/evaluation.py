@@ -24,7 +24,7 @@ from cascadec.detector.wording import listed
 
 from .misses import Misses, count_misses
 from .overlaps import overlap
-from .sets import Dataset, Mark, describe_unlabelled, read_labelled
+from .sets import Dataset, Mark, check_color, describe_unlabelled, read_labelled
 from .sets.text import folded, quoted
 
 MIN_OVERLAP = 0.5
@@ -203,9 +203,11 @@ def evaluate(
         _groups(dataset, by)  # to refuse a wrong name before the long part
     for line in describe_unlabelled(dataset.unlabelled):
         progress.note(f"Leaving out {line}")
+    if model.color:
+        check_color(dataset.photos, "the model needs colour, and most of the pictures are grey")
     progress.start("Evaluating", len(dataset.photos))
     detections = []
-    for boxes in in_parallel(lambda photo: detector(photo.pixels()), dataset.photos):
+    for boxes in in_parallel(lambda photo: detector(photo.pixels(model.color)), dataset.photos):
         detections.append(boxes)
         progress.advance()
     return Evaluation(model, scan, dataset, match([photo.marks for photo in dataset.photos], detections), by)

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from .samples.objects import Objects, cut_objects
 from .sets import (
     Dataset,
     Photo,
+    check_color,
     check_pictures,
     describe_unlabelled,
     read_labelled,
@@ -86,13 +88,19 @@ def prepare(
     for line in describe_unlabelled([picture for each in without for picture in each.unlabelled]):
         progress.note(f"--negatives: leaving out {line}")
     split = split_data(marked, without, settings)
+    if settings.color:
+        check_color([photo for photo, _ in split.objects], "--color needs colour, and most of the --positives are grey")
+        check_color(split.backgrounds, "most negatives are grey, so --color would learn that all colour is an object")
     window = settings.window or window_for(split.objects)
     _note_misfits(split.objects, window, progress)
     crowd = crowd_in(split.scenes)
     edges = crowd is not None and crowd.often_cut
     try:
-        objects, held = (cut_objects(found, window, progress, edges) for found in (split.objects, split.held_objects))
-        key = _key(settings, split, [objects.cutouts.data, held.cutouts.data], progress)
+        objects, held = (
+            cut_objects(found, window, progress, edges, settings.color) for found in (split.objects, split.held_objects)
+        )
+        cutouts = [(each.cutouts if each.colors is None else each.colors).data for each in (objects, held)]
+        key = _key(settings, split, cutouts, progress)
     except InputError:
         photos = [photo for photo, _ in split.objects + split.held_objects] + split.backgrounds + split.held_backgrounds
         check_pictures(Dataset(tuple(dict.fromkeys(photos)), None, annotated=False), progress)  # to name them all
@@ -104,7 +112,7 @@ def prepare(
     saved = Checkpoint(checkpoint, key)
     if message := saved.describe():
         progress.note(message)
-    backgrounds = Backgrounds(split.backgrounds), Backgrounds(split.held_backgrounds)
+    backgrounds = Backgrounds(split.backgrounds, settings.color), Backgrounds(split.held_backgrounds, settings.color)
     label = labels[0] if labels else settings.label or "object"
     widths = _widths(split.objects, window) if settings.frame and all(each.annotated for each in marked) else None
     return Job(settings, window, objects, held, *backgrounds, saved, flash, progress, label, split, crowd, widths)
@@ -144,10 +152,10 @@ def _key(settings: Settings, split: Split, cutouts: list[memoryview], progress: 
             digest.update(source.read_bytes())
     photos = split.backgrounds + split.held_backgrounds
     progress.start("Checking the backgrounds", len(photos))
-    for fingerprint in tracked(_fingerprint, photos, progress):
+    for fingerprint in tracked(partial(_fingerprint, settings.color), photos, progress):
         digest.update(fingerprint)
     return digest.hexdigest()
 
 
-def _fingerprint(photo: Photo) -> bytes:
-    return repr((zlib.crc32(photo.pixels().tobytes()), photo.width, photo.marks)).encode()
+def _fingerprint(color: bool, photo: Photo) -> bytes:
+    return repr((zlib.crc32(photo.pixels(color).tobytes()), photo.width, photo.marks)).encode()

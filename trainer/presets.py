@@ -60,7 +60,7 @@ FAST = Recipe(
     # Resampling smooths a copy, so it is sharpened more than it is blurred.
     **_augmented(
         1, tilted=0.25, dim=0.15, defocused=0.08,
-        blur=0.22, sharpen=0.55, gamma=0.55, contrast=0.4, side_light=0.3, noise=5, harsh=0.1,
+        blur=0.22, sharpen=0.55, gamma=0.55, contrast=0.4, side_light=0.3, noise=5, harsh=0.1, white_balance=0.07,
     ),
 )  # fmt: skip
 
@@ -134,6 +134,8 @@ def preset_name(settings: Settings) -> str:
 def recipe_for(settings: Settings) -> Recipe:
     """The preset's recipe as the options change it. Options that do not go together raise an InputError."""
     name = preset_name(settings)
+    if settings.color and (name != "fast" or settings.features == "pixels"):
+        raise InputError("--color needs later passes of channels: use --preset fast, with its own --features")
     recipe = _JORGENSEN_THOROUGH if name == "jorgensen" and settings.effort > 1 else PRESETS[name]
     recipe = _SHEN_MIXED if (name, settings.features) == ("shen", "haar+covariance") else recipe
     if isinstance(last := recipe.passes[-1], StagedPass):
@@ -144,6 +146,9 @@ def recipe_for(settings: Settings) -> Recipe:
         raise InputError("channels are too costly for a sliding window, which is all that this preset has")
     if settings.bins is not None:
         raise InputError("--bins is for --learner histogram")
+    if settings.color:
+        gate, *later = recipe.passes
+        return replace(recipe, passes=(gate, *(replace(plan, features="color-channels") for plan in later)))
     if settings.features != "pixels":
         return recipe
     return with_passes(replace(recipe, passes=tuple(map(_without_network, recipe.passes))), features="pixels")

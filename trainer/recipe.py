@@ -94,7 +94,7 @@ class SoftPass:
 
     def blank(self, smallest_box: Size) -> Pass:
         """The pass with no stages."""
-        even = self.features in ("channels", "gradients")
+        even = self.features in ("channels", "color-channels", "gradients")
         multiple, least = (channels.SIDE_MULTIPLE, channels.MIN_SIDE) if even else (1, 4)
         scale = self.scale(smallest_box)
         if self.features == "gradients":  # a gate gives boxes their shape, so its long side follows its short one

@@ -29,6 +29,7 @@ class Settings:
     max_flash: int | None = None
     effort: float = 1.0  # scales the samples drawn and the pictures mined, and so the time taken
     frame: Size | None = None  # the camera's, which each picture is shrunk to fit
+    color: bool = False  # whether later passes see colours too
 
     def __post_init__(self) -> None:
         check_frame(self.frame)

@@ -88,8 +88,10 @@ class Training(NamedTuple):
     def frames(self, count: int = 8) -> list[Pixels]:
         """Held-out backgrounds as frames of the camera, to measure the model's cost on."""
         rng, (width, height) = self.job.random("frames"), self.frame
-        views = (self.job.held_backgrounds.mosaic(rng).pixels[:height, :width] for _ in range(count))
-        return [np.pad(part, ((0, height - len(part)), (0, width - part.shape[1])), "symmetric") for part in views]
+        mosaics = (self.job.held_backgrounds.mosaic(rng) for _ in range(count))
+        views = (each.photo.pixels(color=True) if self.model.color else each.pixels for each in mosaics)
+        rooms = ((0, height), (0, width), (0, 0))
+        return [np.pad(view[:height, :width], rooms[: view.ndim], "symmetric")[:height, :width] for view in views]
 
 
 def train(

@@ -17,7 +17,7 @@ class Reference:
     """The answers that a library has to give, for each way of calling it."""
 
     def __init__(self, library: Library) -> None:
-        self._library, self._scorer = library, WindowScorer(library.search.model)
+        self._library, self._scorer = library, WindowScorer.of(library.search)
         self._detectors: dict[RunOptions | None, Detector] = {}
 
     @property

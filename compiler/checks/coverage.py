@@ -81,12 +81,12 @@ def _note(reader: Any, choices: Any, firsts: Ints, xs: Ints, ys: Ints, lasts: In
 class CoverageMeter:
     def __init__(self, search: Search) -> None:
         self._search = search
-        self._scorer = WindowScorer(search.model)
+        self._scorer = WindowScorer.of(search)
         self._scanner = self._scorer.scanner = Scanner(search.model, _Instrumented)
         self._passes: list[Any] = [self._scanner.cascade(each) for each in search.model.passes]
 
     def add_picture(self, picture: Pixels) -> None:
-        pyramid = Pyramid(picture)
+        pyramid = Pyramid(*self._search.planes(picture))
         for level in self._search.levels_for(pyramid.size):
             self._scanner.scan(pyramid, level)
 

@@ -14,6 +14,7 @@ from ...detector.errors import CheckError, InputError
 from ...detector.io.pictures import Picture, read_picture
 from ...detector.model.storage import ModelSource
 from ...detector.one_window import check_window
+from ...detector.pixel_formats import PIXEL_FORMATS
 from ...detector.reference import TRACE_COLUMNS
 from ...detector.tracking import Scene, TrackedObject
 from ..chips.calls import PLAIN, Call, sorted_trace
@@ -22,7 +23,6 @@ from ..emitting.rendering import render
 from ..generating import generate
 from ..library import Library
 from ..options import Options
-from ..pixel_formats import PIXEL_FORMATS
 from ..test_pictures.camera import camera_frame
 from ..tools.shared import SharedLibrary
 
@@ -120,18 +120,21 @@ class CompiledDetector:
 
     def score_window(self, picture: Picture, call: Call = PLAIN) -> int:
         """What NAME_score_window gives."""
-        return self._score(self._plain, read_picture(picture), call)
+        return self._score(self._plain, self._read(picture), call)
 
     def trace_window(self, picture: Picture, call: Call = PLAIN) -> Ints:
         """The trace of NAME_score_window: one row for each pass that saw the window."""
-        return self._logged(lambda: self._score(self._traced, read_picture(picture), call), 8)
+        return self._logged(lambda: self._score(self._traced, self._read(picture), call), 8)
 
     def self_test(self) -> int:
         """What NAME_self_test gives. The self-test must be among the library's files."""
         return int(self._plain.calls.rig_self_test(self._plain.memory(Call(garbage=1))[0]))
 
+    def _read(self, picture: Picture) -> Pixels:
+        return read_picture(picture, color=self.search.model.color)
+
     def _frame(self, picture: Picture) -> Pixels:
-        return camera_frame(read_picture(picture), self.library.options.pixel_format)
+        return camera_frame(self._read(picture), self.library.options.pixel_format)
 
     def _options(self, call: Call) -> Any:
         options = call.options(self.library)

@@ -108,7 +108,7 @@ def verify_library(
     if options.takes_video:
         check = VideoCheck(host.compiled, running.firmware if running else None)
         own = [clip._replace(typical=clip.typical and not len(videos)) for clip in made_clips(made, worst())]
-        video = check.compare([*given_clips(videos, host.fit), *own], progress)
+        video = check.compare([*given_clips(videos, host.fit, library.search.model.color), *own], progress)
     counts = len(made) + len(pictures), not len(pictures), host.shrunk, host.windows, host.boxes, len(windows)
     on_chip = chip.report() if chip else None
     return Verification(library.name, *counts, host.meter.coverage, on_chip, library.cap_lines, video, timed)
@@ -125,7 +125,7 @@ class _HostCheck:
     def fitted(self, pictures: Sequence[Picture]) -> Iterator[Sample]:
         for number, picture in enumerate(pictures):
             name = f"picture {number + 1}" if isinstance(picture, np.ndarray) else str(picture)
-            pixels = self.fit(whole := read_picture(picture))
+            pixels = self.fit(whole := read_picture(picture, color=self.compiled.search.model.color))
             self.shrunk += pixels.shape != whole.shape
             yield Sample(name, pixels, True)
 

@@ -33,19 +33,23 @@ class _Frames:
 
     sources: Sequence[Picture]
     fit: Callable[[Pixels], Pixels]
+    color: bool
 
     def __iter__(self) -> Iterator[Pixels]:
         from ...detector.io.video import read_frames  # PyAV is slow to import
 
         for source in self.sources:
-            yield from map(self.fit, [read_picture(source)] if isinstance(source, np.ndarray) else read_frames(source))
+            if isinstance(source, np.ndarray):
+                yield self.fit(read_picture(source, color=self.color))
+            else:
+                yield from map(self.fit, read_frames(source).in_color() if self.color else read_frames(source))
 
 
-def given_clips(sources: Sequence[Picture], fit: Callable[[Pixels], Pixels]) -> Iterator[Clip]:
+def given_clips(sources: Sequence[Picture], fit: Callable[[Pixels], Pixels], color: bool) -> Iterator[Clip]:
     """Each video or folder is a clip, and so are pictures that follow each other."""
     for single, run in groupby(sources, lambda source: isinstance(source, np.ndarray) or is_picture(Path(source))):
         for group in [list(run)] if single else ([source] for source in run):
-            yield Clip("the pictures given" if single else str(group[0]), _Frames(group, fit), typical=True)
+            yield Clip("the pictures given" if single else str(group[0]), _Frames(group, fit, color), typical=True)
 
 
 class VideoCheck:

@@ -70,7 +70,7 @@ def clip_jobs(library: Library, frames: Iterable[Pixels], call: Call) -> list[Jo
 
 
 def _job(kind: int, library: Library, picture: Pixels, call: Call, rows: int) -> Job:
-    height, width = picture.shape
+    height, width = picture.shape[:2]
     frame = np.pad(
         camera_frame(picture, library.options.pixel_format), ((0, 0), (0, call.padding)), constant_values=0x5A
     )

@@ -60,7 +60,8 @@ def measure(built: Library | Firmware, pictures: Sequence[Picture], call: Call =
     firmware = built if isinstance(built, Firmware) else Firmware(built)
     if not pictures:
         raise InputError("no pictures to measure on")
-    jobs = [picture_job(firmware.library, read_picture(picture), call) for picture in pictures]
+    color = firmware.library.search.model.color
+    jobs = [picture_job(firmware.library, read_picture(picture, color=color), call) for picture in pictures]
     return cost_of(firmware, firmware.run(jobs))
 
 

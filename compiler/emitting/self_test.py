@@ -25,7 +25,7 @@ def self_test_files(library: Library) -> dict[str, str]:
         picture, accepted, _ = find_object(canvas, seed, _EXTRA_STEPS)
         if accepted:
             break
-    scorer = WindowScorer(search.model)
+    scorer = WindowScorer.of(search)
     window = find_window(scorer, (canvas, picture), 0).best
     values: dict[str, object] = {
         "window": camera_frame(window, options.pixel_format).ravel().tolist(),

@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from ..pixel_formats import PIXEL_FORMATS
+from ...detector.pixel_formats import PIXEL_FORMATS
 from ..planning.plan import Plan
 from .rendering import render
 from .runtime import pasted

@@ -5,12 +5,9 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from ...detector.work import MAX_WORK
 from ..library import Library
 from ..lowering.tracking import TrackingCode
-from ..pixel_formats import to_frame
 from ..tools.programs import ZIG, run_tool
 from .rendering import render
 
@@ -27,7 +24,6 @@ def page_files(library: Library) -> dict[str, str]:
     if options.package != "web" or not tracking:
         return {}
     script, style = render("packages/web/page.js"), render("packages/web/page.css")
-    greys = np.arange(256, dtype=np.uint8).reshape(256, 1)
     reach = 4 * tracking.constants["SCORE_MARGIN"]  # from the default threshold to the laxest that changes anything
     page = render(
         "packages/web/index.html.j2",
@@ -39,7 +35,8 @@ def page_files(library: Library) -> dict[str, str]:
             "frame": options.frame,
             "labels": search.model.labels,
             "caps": _caps(tracking),
-            "bytesOfGrey": to_frame(greys, options.pixel_format).tolist(),
+            "format": options.pixel_format,
+            "color": search.model.color,
             "wasm": b64encode(_wasm(library)).decode(),
         },
         script=script,

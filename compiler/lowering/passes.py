@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ...detector.features.channels import description_length
-from ...detector.model import Pass, Size
-from ...detector.scanning.pyramid import reciprocal
+from ...detector.model import Pass, Size, chroma_grid
+from ...detector.scanning.pyramid import chroma_pitch, reciprocal
 from ..targets import Target
 from .features import features_of
 from .features.kind import FeatureCode, Usage
@@ -29,6 +29,7 @@ class LoweredPass:
     kind: str  # of its features
     window: Size
     per_pixel: Size  # 2^14 over each side of its box
+    chroma: tuple[int, ...]  # the columns and rows of its grid of chroma, and their pitches; empty without colour
     features: FeatureCode
     learners: LearnerCode
     stages: tuple[LoweredStage, ...]
@@ -56,7 +57,7 @@ def lower_pass(
 ) -> LoweredPass:
     """`largest` is the size of the largest level or patch that it is given."""
     network = lower_network(number, source.network, target) if source.network else None
-    reserved = network.scratch_bytes(description_length(source.window)) if network else 0
+    reserved = network.scratch_bytes(description_length(source.window, source.color)) if network else 0
     every = tuple(feature for group in source.groups for learner in group for feature in learner.features)
     usage = Usage(f"pass{number}", source.window, every, target, largest, low_ram, reserved)
     features = features_of(source.features, usage)
@@ -72,6 +73,7 @@ def lower_pass(
         kind=source.features,
         window=source.window,
         per_pixel=(reciprocal(source.box[0]), reciprocal(source.box[1])),
+        chroma=(*chroma_grid(source.window), *chroma_pitch(source)) * source.color,
         features=features,
         learners=learners,
         stages=tuple(stages),

@@ -59,6 +59,10 @@ class Program:
         return self.options.pixel_format != "gray"
 
     @property
+    def color(self) -> bool:
+        return any(each.chroma for each in self.later)
+
+    @property
     def sum_type(self) -> str:
         """It holds any sum, also less any floor."""
         low, high = Range.of(end for each in self.passes for end in each.sums.anywhere)

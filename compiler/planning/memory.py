@@ -80,6 +80,8 @@ def plan_memory(program: Program, prefilter: Prefilter | None, packed: bool, unr
         work.append(Array("survivors", prefilter.listed_as, 2 * max(each.columns for each in scan.levels) + 16))
     if program.later:
         work.append(Array("patch", "uint8_t", round_up(max(prod(each.window) for each in program.passes), unit)))
+    if grids := [2 * prod(each.chroma[:2]) for each in program.later if each.chroma]:
+        work.append(Array("grid", "uint8_t", round_up(max(grids), unit)))
     work += [Array("dropped", "uint8_t")] * bool(program.cap)
     side_type = Range(0, max(scan.largest)).stored
     sides = ["above_count"] * bool(program.thinned_sums) + ["width", "height", "row"]
@@ -92,6 +94,7 @@ def plan_memory(program: Program, prefilter: Prefilter | None, packed: bool, unr
     work_bytes = max(4, *(_bytes(arrays, target) for arrays in scratch.values())) + _bytes(work, target)
     work_bytes += sum(_bytes(arrays, target) for arrays in kept.values())
     work_bytes += octaves * ring_bytes + 2 * target.int_bytes + target.alignment
+    work_bytes += (ring_bytes + 2 * target.int_bytes + target.alignment) * program.color
     scan_bytes = work_bytes + 4 + 6 * target.int_bytes + 2 * target.pointer_bytes + 4 * bool(program.work)
     scan_bytes += sum(_bytes(part.needs.kept, target) for part in (program.merge, program.cap) if part)
     level_bytes = (1 + bool(program.thinned_sums)) * target.pointer_bytes + sum(each.bytes for each in members)
@@ -181,6 +184,7 @@ class _Sweeps(NamedTuple):
         kept[0] *= by_rows  # a whole frame is its own ring
         unit = 4 if self.packed else 1
         rings = sum(rows * round_up(scan.row_bytes >> octave, unit) for octave, rows in enumerate(kept))
+        rings += scan.chroma_rows * scan.chroma_stride * by_rows
         height = self.program.gate.features.band_height
         bands = sum(round_up(each.size[0], self.overshoot + 1) * height + each.size[1] for each in levels)
         needs = Counter({"uint8_t": rings + bands + self.overread})

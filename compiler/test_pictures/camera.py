@@ -1,17 +1,19 @@
-"""Grey pictures as a camera of any pixel format might give them."""
+"""Pictures as a camera of any pixel format might give them."""
 
 from functools import cache
 
 import numpy as np
 
 from ...detector.arrays import Pixels
-from ..pixel_formats import PIXEL_FORMATS, to_frame, to_grey
+from ...detector.pixel_formats import PIXEL_FORMATS, to_frame, to_grey
 
 _SHADES = 32
 
 
 def camera_frame(picture: Pixels, pixel_format: str) -> Pixels:
-    """Rows of bytes in many colours, in which the C must see exactly this grey picture."""
+    """Rows of bytes. A grey picture gets many colours, in which the C must see exactly its greys."""
+    if picture.ndim == 3:
+        return to_frame(picture, pixel_format)
     if PIXEL_FORMATS[pixel_format].bytes == 1:
         return picture
     height, width = picture.shape

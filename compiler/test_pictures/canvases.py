@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from math import gcd, lcm, remainder
+from typing import Literal
 
 import numpy as np
 from PIL import Image
 
 from ...detector.arrays import Pixels
 from ...detector.model import MAX_SIDE, Chain, Size
+from ...detector.pixel_formats import CHROMA_STEP
 from ...detector.scanning.level import UNIT_RATIO, Level
 from ...detector.scanning.octaves import OctaveLevel
 from ...detector.scanning.options import Search
@@ -18,6 +20,11 @@ from .optimiser import Fitness
 
 DEPTH_SHIFT = 47  # a picture's fitness is how far its window got, shifted by this, plus how well it did there
 _NEIGHBOURS_SHIFT = 28
+
+
+def padded(pixels: Pixels, mode: Literal["edge", "wrap"], *widths: tuple[int, int]) -> Pixels:
+    """Along the first axes, so that any axis of colours stays as it is."""
+    return np.pad(pixels, [*widths, *[(0, 0)] * (pixels.ndim - len(widths))], mode)
 
 
 class Canvas(ABC):
@@ -39,24 +46,24 @@ class Canvas(ABC):
 
     def spaced(self, pictures: Pixels, across: bool = False) -> Pixels:
         """A stack of pictures, each extended downward, and perhaps to the right, to a multiple of the period."""
-        _, height, width = pictures.shape
-        return np.pad(pictures, ((0, 0), (0, -height % self.period), (0, -width % self.period * across)), "edge")
+        height, width = pictures.shape[1:3]
+        return padded(pictures, "edge", (0, 0), (0, -height % self.period), (0, -width % self.period * across))
 
     def cropped(self, picture: Pixels, reach: tuple[float, float], size: Size) -> Pixels:
         """`reach` times the window's box each way, resized to `size`."""
         edge = max(self.size)
         x, y = (centre + edge for centre in self.centre)
         across, down = (side * times / 2 for side, times in zip(self.box, reach, strict=True))
-        padded = Image.fromarray(np.pad(picture, edge, "edge"))
-        return np.array(padded.resize(size, Image.Resampling.BILINEAR, (x - across, y - down, x + across, y + down)))
+        image = Image.fromarray(padded(picture, "edge", (edge, edge), (edge, edge)))
+        return np.array(image.resize(size, Image.Resampling.BILINEAR, (x - across, y - down, x + across, y + down)))
 
 
 class OctaveCanvas(Canvas):
     """It takes the middle window, and scans all pictures at once, one below another."""
 
-    def __init__(self, scanner: Scanner, level: OctaveLevel, frame: Size) -> None:
-        self._scanner, self.chain, grid = scanner, level.chain, level.chain.grid
-        skipped = min((level.octave, *level.sources))
+    def __init__(self, search: Search, scanner: Scanner, level: OctaveLevel, frame: Size) -> None:
+        self._search, self._scanner, self.chain, grid = search, scanner, level.chain, level.chain.grid
+        skipped = 0 if self.chain.color else min((level.octave, *level.sources))  # chroma is never halved
         self.zoom = 1 << skipped
         self._level = level = replace(
             level, octave=level.octave - skipped, sources=tuple(octave - skipped for octave in level.sources)
@@ -64,6 +71,7 @@ class OctaveCanvas(Canvas):
         first = level.chain.gate
         pitch = level.shrink * grid.step
         self.period = lcm(pitch // gcd(pitch, UNIT_RATIO), 1 << max((level.octave, *level.sources)))
+        self.period = lcm(self.period, CHROMA_STEP if self.chain.color else 1)
         reach = 1 + 0.25 * bool(level.chain.later)
         wanted = (side * reach + 2 * grid.step for side in first.window)
         width, height = (
@@ -79,8 +87,8 @@ class OctaveCanvas(Canvas):
 
     def fitness(self, pictures: Pixels) -> Fitness:
         stack = self.spaced(pictures)
-        column = np.pad(stack.reshape(-1, self.size[0]), ((0, self.period), (0, 0)), "edge")
-        visits = self._scanner.scan(Pyramid(column), self._level).visits
+        column = padded(stack.reshape(-1, *stack.shape[2:]), "edge", (0, self.period))
+        visits = self._scanner.scan(Pyramid(*self._search.planes(column)), self._level).visits
         rows = stack.shape[1] * UNIT_RATIO // (self._level.shrink * self._level.step)
         columns = visits[0].columns
         places = (np.arange(len(pictures)) * rows + self._row) * columns + self._column
@@ -140,7 +148,7 @@ def smallest_canvas(search: Search, frame: Size) -> Canvas:
         frame = MAX_SIDE, MAX_SIDE
     scanner = Scanner(search.model)
     levels = search.levels_for(frame)[:4]
-    canvases = [OctaveCanvas(scanner, level, frame) for level in levels if isinstance(level, OctaveLevel)]
+    canvases = [OctaveCanvas(search, scanner, level, frame) for level in levels if isinstance(level, OctaveLevel)]
     if not canvases:
         return ResizedCanvas(scanner, levels[0], frame)
     return min(canvases, key=lambda each: each.zoom**2 * each.size[0] * (each.size[1] + -each.size[1] % each.period))

@@ -20,8 +20,8 @@ class Clip(NamedTuple):
 def made_clips(pictures: Sequence[Sample], worst: Sample) -> Iterator[Clip]:
     """The first of the pictures is one object, and one of them is a typical scene."""
     random, target = np.random.default_rng(0), pictures[0].pixels
-    scene = np.flip(next(each.pixels for each in pictures if each.typical))
-    height, width = scene.shape
+    scene = np.flip(next(each.pixels for each in pictures if each.typical), (0, 1))
+    height, width = scene.shape[:2]
 
     def noisy(picture: Pixels, gain: float = 1) -> Pixels:
         return np.asarray((gain * picture + random.normal(0, 1, picture.shape)).round().clip(0, 255), np.uint8)
@@ -36,7 +36,9 @@ def made_clips(pictures: Sequence[Sample], worst: Sample) -> Iterator[Clip]:
     def with_flashes(number: int) -> Pixels:
         """So that the changes are scattered over many small places."""
         lit = (random.random((height // 8 + 1, width // 8 + 1)) < 0.02 * (1 + number % 4)).repeat(8, 0).repeat(8, 1)
-        return np.where(lit[:height, :width], ~worst.pixels, worst.pixels)
+        frame = worst.pixels.copy()
+        frame[lit[:height, :width]] ^= 255
+        return frame
 
     yield Clip("a moving object", [*map(with_object, range(2 * _FRAMES))], typical=True)
     yield Clip(
@@ -45,4 +47,4 @@ def made_clips(pictures: Sequence[Sample], worst: Sample) -> Iterator[Clip]:
     yield Clip(f"a pan over {worst.name}", [np.roll(worst.pixels, number // 2 * 2, 1) for number in range(2 * _FRAMES)])
     yield Clip(f"flashes on {worst.name}", [*map(with_flashes, range(_FRAMES))])
     yield Clip("a changing exposure", [noisy(scene, 1 - number % 6 / 8) for number in range(_FRAMES // 2)])
-    yield Clip("static", list(random.integers(0, 256, (_FRAMES // 2, height, width), np.uint8)))
+    yield Clip("static", list(random.integers(0, 256, (_FRAMES // 2, *scene.shape), np.uint8)))

@@ -21,7 +21,7 @@ class Optimised(NamedTuple):
 
 
 def find_object(canvas: Canvas, seed: int, extra_steps: int) -> Optimised:
-    starts = smooth_noise(np.random.default_rng(seed), 48, canvas.size)
+    starts = smooth_noise(np.random.default_rng(seed), 48, canvas.size, canvas.chain.color)
     return _optimised(canvas.chain, canvas.fitness, starts, seed, extra_steps)
 
 
@@ -35,13 +35,13 @@ def find_window(scorer: WindowScorer, hint: tuple[Canvas, Pixels] | None, seed: 
     if hint:
         starts = hint[0].cropped(hint[1], (1, 1), scorer.size)[None]
     else:
-        starts = smooth_noise(np.random.default_rng(seed), 48, scorer.size)
+        starts = smooth_noise(np.random.default_rng(seed), 48, scorer.size, scorer.chain.color)
     return _optimised(scorer.chain, fitness, starts, seed, 0)
 
 
-def smooth_noise(random: np.random.Generator, count: int, size: Size) -> Pixels:
+def smooth_noise(random: np.random.Generator, count: int, size: Size, color: bool) -> Pixels:
     """Pictures of it, coarse and fine."""
-    seeds = (random.integers(40, 216, (side, side), np.uint8) for side in random.integers(3, 16, count))
+    seeds = (random.integers(40, 216, (side, side, *[3] * color), np.uint8) for side in random.integers(3, 16, count))
     return np.stack([np.array(Image.fromarray(seed).resize(size, Image.Resampling.BILINEAR)) for seed in seeds])
 
 

@@ -39,15 +39,18 @@ class Optimiser:
             self.picture, self._best = pictures[best], int(fitness[best])
 
     def _changes(self) -> NDArray[np.int16]:
-        """Rectangles of all sizes, each brighter or darker."""
+        """Rectangles of all sizes, each brighter or darker. In colour, half of them are of some other hue."""
         random, count = self._random, self._tries
         spans = []
-        for side in self.picture.shape:
+        for side in self.picture.shape[:2]:
             centres, reaches = random.uniform(0.1, 0.9, (count, 1)) * side, (side / 2) ** random.random((count, 1)) / 2
             spans.append(np.abs(np.arange(side) - centres) <= reaches)
         strengths = (random.choice([-1, 1], count) * 2 ** random.uniform(2.5, 7, count)).astype(np.int16)
         changes: NDArray[np.int16] = (spans[0] * strengths[:, None])[:, :, None] * spans[1][:, None, :]
-        return changes
+        if self.picture.ndim == 2:
+            return changes
+        hues = np.where(np.arange(count)[:, None] % 2, random.integers(-1, 2, (count, 3), np.int16), np.int16(1))
+        return changes[..., None] * hues[:, None, None]
 
 
 def _changed(picture: Pixels, changes: NDArray[np.int16]) -> Pixels:

@@ -13,7 +13,7 @@ from ...detector.one_window import WindowScorer
 from ...detector.scanning.options import Search
 from ...detector.scanning.pyramid import Pyramid
 from ...detector.scanning.windows import Scanner
-from .canvases import smallest_canvas
+from .canvases import padded, smallest_canvas
 from .objects import Optimised, find_object, find_window, smooth_noise
 from .optimiser import Optimiser
 
@@ -31,7 +31,8 @@ class Sample(NamedTuple):
 class PictureGenerator:
     def __init__(self, search: Search, frame: Size) -> None:
         self._search, self._model, self._frame = search, search.model, frame
-        self._scanner = Scanner(self._model)
+        self._scanner, self._color = Scanner(self._model), self._model.color
+        self._depth = (3,) * self._color  # what a picture's shape has beyond its sides
         self._canvas = smallest_canvas(search, frame)
         self._size = self._size_with(_WINDOWS)
 
@@ -58,8 +59,8 @@ class PictureGenerator:
         """Small and telling ones first, as a slow simulator may not get to the others."""
         random, (width, height) = np.random.default_rng(0), self._size
         yield Sample("one object", self._canvas.zoomed(self._objects[0].best))
-        yield Sample("one pixel", np.full((1, 1), 200, np.uint8))
-        yield Sample("a strip of noise", random.integers(0, 256, (min(height, 5), self._frame[0]), np.uint8))
+        yield Sample("one pixel", np.full((1, 1, *self._depth), 200, np.uint8))
+        yield Sample("a strip of noise", self._noise(random, 256, (self._frame[0], min(height, 5))))
         yield Sample("a scene", self._scene(random), typical=True)
         for number, (across, down) in enumerate([(1, 3), (0, 0), (2, 1), (3, 2), (0, 0), (0, 0)]):
             yield Sample(f"crowd {number + 1}", self._crowd(random, (width - across, height - down)))
@@ -68,16 +69,25 @@ class PictureGenerator:
         y, x = np.ogrid[:height, :width]
         patterns = {"black": x + y < 0, "white": x + y >= 0, "chequers": (x + y) % 2, "squares": (x // 5 + y // 5) % 2}
         for name, pattern in patterns.items():
-            yield Sample(name, (255 * pattern).astype(np.uint8))
-        yield Sample("noise", random.integers(0, 256, (height, width), np.uint8))
+            yield Sample(name, self._painted(pattern))
+        yield Sample("noise", self._noise(random, 256, self._size))
+        if self._color:
+            yield Sample("the fullest colours", 255 * self._noise(random, 2, self._size))
+
+    def _noise(self, random: np.random.Generator, levels: int, size: Size) -> Pixels:
+        return random.integers(0, levels, (size[1], size[0], *self._depth), np.uint8)
+
+    def _painted(self, pattern: np.ndarray) -> Pixels:
+        """Black and white."""
+        return np.asarray(255 * (np.dstack([pattern] * 3) if self._color else pattern), np.uint8)
 
     def windows(self) -> list[Sample]:
         """For the one-window call. Accepted ones come first."""
-        scorer, canvas = WindowScorer(self._model), self._canvas
+        scorer, canvas = WindowScorer.of(self._search), self._canvas
         hints = [(canvas, each.best) for each in self._objects[:4]]
         found = [find_window(scorer, hint, seed) for seed, hint in enumerate([*hints, None])]
         y, x = np.indices(scorer.size[::-1])
-        patterns = [(255 * pattern).astype(np.uint8) for pattern in (x < 0, x >= 0, (x + y) % 2)]
+        patterns = [self._painted(pattern) for pattern in (x < 0, x >= 0, (x + y) % 2)]
         every = [each.best for each in found] + patterns + [window for each in found for window in each.by_exit]
         return [Sample(f"window {number + 1}", window) for number, window in enumerate(every)]
 
@@ -93,13 +103,14 @@ class PictureGenerator:
     def _scene(self, random: np.random.Generator) -> Pixels:
         """A whole frame of overlapping shapes, as photographs have, with one object."""
         width, height = self._frame
-        shapes = Image.fromarray(smooth_noise(random, 1, self._frame)[0])
+        shapes = Image.fromarray(smooth_noise(random, 1, self._frame, self._color)[0])
         pen, count = ImageDraw.Draw(shapes), width * height // 200 + 1
         for reach in 4 * np.sqrt(count / np.arange(1, count + 1)):
             x, y = random.random(2) * self._frame
             across, down = random.uniform(0.2, 1, 2) * reach
-            pen.ellipse((x - across, y - down, x + across, y + down), int(random.integers(30, 226)))
-        noise = random.integers(0, 5, (height, width), np.uint8)
+            fill = tuple(random.integers(30, 226, self._depth or 1).tolist())
+            pen.ellipse((x - across, y - down, x + across, y + down), fill)
+        noise = self._noise(random, 5, self._frame)
         scene: Pixels = np.array(shapes.filter(ImageFilter.BoxBlur(1))) + noise
         target = self._canvas.zoomed(self._objects[0].best)
         scene[: target.shape[0], : target.shape[1]] = target
@@ -108,7 +119,7 @@ class PictureGenerator:
     def _crowd(self, random: np.random.Generator, size: Size) -> Pixels:
         """Objects of every size, some faded or noisy, some overlapping, and some across the edges."""
         size = max(size[0], 1), max(size[1], 1)
-        picture = Image.fromarray(smooth_noise(random, 1, size)[0])
+        picture = Image.fromarray(smooth_noise(random, 1, size, self._color)[0])
         most = max(min(size[0] / self._canvas.size[0], size[1] / self._canvas.size[1]) / self._canvas.zoom, 1)
         for scale in self._canvas.zoom * most ** np.linspace(1, 0, int(2 * most**2) + 1) ** 3:
             source = self._objects[random.integers(len(self._objects)) // 2].best
@@ -121,7 +132,7 @@ class PictureGenerator:
 
     def work(self, picture: Pixels) -> int:
         """A rough measure of a picture's cost: weak learners run, and pixels resampled for later passes."""
-        pyramid, total = Pyramid(picture), 0
+        pyramid, total = Pyramid(*self._search.planes(picture)), 0
         for level in self._search.levels_for(pyramid.size):
             visits = self._scanner.scan(pyramid, level).visits
             total += sum(int(costs[each.outcome.exits].sum()) for costs, each in zip(self._costs, visits, strict=False))
@@ -145,7 +156,7 @@ class PictureGenerator:
         width, height = self._size_with(_WINDOWS // 16)
 
         def repeated(tile: Pixels, size: Size) -> Pixels:
-            return np.pad(canvas.zoomed(tile), ((0, size[1]), (0, size[0])), "wrap")[: size[1], : size[0]]
+            return padded(canvas.zoomed(tile), "wrap", (0, size[1]), (0, size[0]))[: size[1], : size[0]]
 
         def total_work(tiles: Pixels) -> np.ndarray:
             return np.array([self.work(repeated(tile, (width, height))) for tile in tiles], np.int64)

@@ -1,6 +1,6 @@
 """The kinds of feature, by the name that a pass gives."""
 
-from . import channels, covariance, gradients, haar, lbp, log_pixels, pixels
+from . import channels, color_channels, covariance, gradients, haar, lbp, log_pixels, pixels
 from .kind import FeatureKind
 
 KINDS: dict[str, FeatureKind] = {
@@ -8,6 +8,7 @@ KINDS: dict[str, FeatureKind] = {
     "log-pixels": log_pixels,
     "gradients": gradients,
     "channels": channels,
+    "color-channels": color_channels,
     "haar": haar.HAAR,
     "haar-opencv": haar.OPENCV_HAAR,
     "covariance": covariance,

@@ -5,13 +5,16 @@ The description holds, in reading order:
 - six bytes for each cell of 4×4 pixels, set every two pixels from (1, 1) while a rim of one pixel remains. They are
   TEXTURE of the cell's sum of |dx|, |dy|, the two diagonal differences, |dxx| / 2 and |dyy| / 2;
 - SHADE of each pixel of the halved window;
-- a zero, against which a byte is tested by itself.
+- a zero, against which a byte is tested by itself;
+- for `color-channels`, TINT of Cb and of Cr in a grid of a quarter of the window's sides, and then that of grey.
 
-Both tables are logarithms, so a difference of two bytes is a ratio, and hardly changes with the light.
+The tables are logarithms, so a difference of two bytes is a ratio, and hardly changes with the light.
 `view` says how the window is turned first: 1 swaps x and y, then 2 reverses x and 4 reverses y.
+A patch in colour has the rows of its grid below those of its grey pixels.
 """
 
 from functools import cache
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,8 +23,9 @@ from numpy.typing import NDArray
 from ..arrays import Ints, Pixels
 from ..errors import InputError
 from ..jit import implements, inlined, kernel
-from ..model import Feature, Size
+from ..model import Feature, Size, chroma_grid
 from ..model.turn import Turn
+from ..pixel_formats import NEUTRAL
 from .kind import enter, value
 from .pixels import PixelReader
 
@@ -30,20 +34,22 @@ MIN_SIDE = 8
 CHANNELS = 6
 TEXTURE = np.rint(61 * np.log1p(np.arange(256) / 4)).astype(np.uint8)  # of a quarter of the sum, at most 255
 SHADE = np.rint(90 * np.log1p(np.arange(256) / 16)).astype(np.uint8)
+TINT = np.concatenate([NEUTRAL - SHADE[NEUTRAL:0:-1] // 2, NEUTRAL + SHADE[:NEUTRAL] // 2])
 
 
 class ChannelReader(NamedTuple):
     image: Pixels
     views: NDArray[np.int64]  # for each view in use: its width and height, its first pixel's x and y, and their steps
+    grids: NDArray[np.int64]  # the same for the grid of chroma below the window; no rows without colour
     offsets: NDArray[np.uint32]  # two a feature
     descriptions: Pixels  # one a view, end to end
     patch: Pixels
     sums: NDArray[np.uint16]
 
 
-def description_length(window: Size) -> int:
+def description_length(window: Size, color: bool = False) -> int:
     across, down = window[0] // 2, window[1] // 2
-    return CHANNELS * (across - 2) * (down - 2) + across * down + 1
+    return CHANNELS * (across - 2) * (down - 2) + across * down + 1 + color * (2 * prod(chroma_grid(window)) + 1)
 
 
 @cache
@@ -61,8 +67,8 @@ def check_window(window: Size) -> None:
         raise InputError(f"channels need a window with even sides of at least {MIN_SIDE}")
 
 
-def check(feature: Feature, window: Size) -> None:
-    length = description_length(window)
+def check(feature: Feature, window: Size, color: bool = False) -> None:
+    length = description_length(window, color)
     if len(feature) != 3 or not all(0 <= n < most for n, most in zip(feature, (length, length, 8), strict=True)):
         raise InputError(f"{list(feature)} is not two numbers below {length} and a view below 8")
 
@@ -76,12 +82,14 @@ def turned(feature: Feature, window: Size, turn: Turn) -> Feature:
     return a, b, swap + 2 * (seen.flip_x != undo_x) + 4 * (seen.flip_y != undo_y)
 
 
-def reader(image: Pixels, window: Size, features: Ints) -> ChannelReader:
-    used, length, area = np.flatnonzero(np.bincount(features[:, 2])), description_length(window), window[0] * window[1]
+def reader(image: Pixels, window: Size, features: Ints, color: bool = False) -> ChannelReader:
+    used, length, area = np.flatnonzero(np.bincount(features[:, 2])), description_length(window, color), prod(window)
+    grids = [view_geometry(int(view), chroma_grid(window)) for view in used if color]
     offsets = features[:, :2] + length * np.searchsorted(used, features[:, 2:])
     return ChannelReader(
         image,
         np.array([view_geometry(int(view), window) for view in used], np.int64),
+        np.array(grids, np.int64).reshape(-1, 8),
         offsets.astype(np.uint32).reshape(-1),
         np.empty(len(used) * length, np.uint8),
         np.empty(area, np.uint8),
@@ -89,11 +97,15 @@ def reader(image: Pixels, window: Size, features: Ints) -> ChannelReader:
     )
 
 
-def describe_all(patches: Pixels) -> Pixels:
+def describe_all(patches: Pixels, color: bool = False) -> Pixels:
     """The description of each of a stack of windows."""
-    count, height, width = patches.shape
-    descriptions = np.empty((count, description_length((width, height))), np.uint8)
-    _describe_all(np.ascontiguousarray(patches).reshape(count, height * width), width, descriptions)
+    count, rows, width = patches.shape
+    height = 4 * rows // 5 if color else rows
+    descriptions = np.full((count, description_length((width, height), color)), NEUTRAL, np.uint8)
+    _describe_all(np.ascontiguousarray(patches[:, :height]).reshape(count, height * width), width, descriptions)
+    if color:
+        grids = patches[:, height:, : 2 * chroma_grid((width, height))[0]]
+        descriptions[:, description_length((width, height)) : -1] = TINT[grids].reshape(count, prod(grids.shape[1:]))
     return descriptions
 
 
@@ -116,10 +128,11 @@ def of_rows(reader: Any, rows: Pixels) -> PixelReader:
 
 def mirrored(reader: ChannelReader) -> ChannelReader:
     """The reader whose views are each reversed in x."""
-    views = reader.views.copy()
-    views[:, 2:4] += (views[:, :1] - 1) * views[:, 4:6]
-    views[:, 4:6] *= -1
-    return reader._replace(views=views)
+    views, grids = reader.views.copy(), reader.grids.copy()
+    for each in (views, grids):
+        each[:, 2:4] += (each[:, :1] - 1) * each[:, 4:6]
+        each[:, 4:6] *= -1
+    return reader._replace(views=views, grids=grids)
 
 
 def _turn(view: int) -> Turn:
@@ -159,6 +172,19 @@ def _describe(patch: Pixels, width: int, sums: NDArray[np.uint16], out: Pixels) 
     shades[across * down] = 0
 
 
+@inlined
+def _describe_color(grid: Pixels, view: NDArray[np.int64], out: Pixels) -> None:
+    """Fill in the end of `out`."""
+    columns, rows, first_x, first_y, along_x, along_y, down_x, down_y = view
+    at = len(out) - 1 - 2 * columns * rows
+    for row in range(rows):
+        for n in range(columns):
+            x, y = first_x + row * down_x + n * along_x, first_y + row * down_y + n * along_y
+            out[at], out[at + 1] = TINT[grid[y, 2 * x]], TINT[grid[y, 2 * x + 1]]
+            at += 2
+    out[at] = NEUTRAL
+
+
 @kernel
 def _describe_all(patches: Pixels, width: int, descriptions: Pixels) -> None:
     sums = np.empty((2, patches.shape[1]), np.uint16)
@@ -177,6 +203,11 @@ def _enter(reader: ChannelReader, x: int, y: int) -> Any:
             for n in range(width):
                 target[n] = reader.image[np.uint64(top + n * along_y), np.uint64(left + n * along_x)]
         _describe(reader.patch, width, reader.sums, reader.descriptions[number * length :])
+        if len(reader.grids):
+            below = y + (width if along_y else height)
+            _describe_color(
+                reader.image[below:, x:], reader.grids[number], reader.descriptions[: (number + 1) * length]
+            )
     return 0
 
 

@@ -47,7 +47,7 @@ def detect_files(
 
     def scan_file(path: Path) -> Found:
         with naming(path):
-            pixels = read_picture(path)
+            pixels = read_picture(path, color=detector.search.model.color)
             try:
                 found = Found(path, *detector.result(pixels))
             except InputError as error:  # a cap that is too small for its size

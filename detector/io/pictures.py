@@ -1,4 +1,4 @@
-"""Pictures as 8-bit grey arrays, the way up that a viewer shows them."""
+"""Pictures as 8-bit grey or RGB arrays, the way up that a viewer shows them."""
 
 import os
 import re
@@ -33,12 +33,14 @@ _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "TIFF", "WEBP")
 _LIMITS = f"at most {MAX_SIDE:,} pixels a side and {MAX_PIXELS // 10**6} megapixels"
 
 
-def read_picture(source: Picture, scale: Scale | None = None) -> Pixels:
-    """A file or an array, as grey pixels shaped (height, width).
+def read_picture(source: Picture, scale: Scale | None = None, color: bool = False) -> Pixels:
+    """A file or an array, as grey pixels shaped (height, width). With `color` they are RGB, and grey is refused.
 
     An array is grey, RGB or RGBA. Its numbers are bytes, 16-bit unsigned, or floats from 0 to 1. Without a `scale`, a
     file of more than 8 bits is scaled by its own range.
     """
+    if color:
+        return _read(source, "RGB", scale, needs_color=True)
     if isinstance(source, np.ndarray) and source.ndim == 2 and source.dtype == np.uint8:
         _check_size("the array", source.shape[1], source.shape[0])
         return source
@@ -46,7 +48,7 @@ def read_picture(source: Picture, scale: Scale | None = None) -> Pixels:
 
 
 def read_colours(source: Picture, scale: Scale | None = None) -> Image.Image:
-    """The same picture in colour, to draw on."""
+    """The same picture as RGB, even if it is grey."""
     return Image.fromarray(_read(source, "RGB", scale))
 
 
@@ -118,13 +120,13 @@ def _is_drawing(path: Path) -> bool:
     return False
 
 
-def _read(source: Picture, mode: str, scale: Scale | None) -> Pixels:
+def _read(source: Picture, mode: str, scale: Scale | None, needs_color: bool = False) -> Pixels:
     if isinstance(source, np.ndarray):
-        return _converted(_from_array(source), mode)
+        return _converted(_from_array(source), mode, needs_color)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a picture is a NumPy array or a path, not {type(source).__name__}")
     with _opened(Path(source)) as image:
-        pixels = _converted(_in_bytes(image, Path(source), scale), mode)
+        pixels = _converted(_in_bytes(image, Path(source), scale), mode, needs_color)
         return turned(pixels, turn_of(image))
 
 
@@ -165,7 +167,9 @@ def _in_bytes(image: Image.Image, path: Path, scale: Scale | None) -> Image.Imag
     return Image.fromarray(255 - pixels if white_is_zero else pixels)
 
 
-def _converted(image: Image.Image, mode: str) -> Pixels:
+def _converted(image: Image.Image, mode: str, needs_color: bool) -> Pixels:
+    if needs_color and image.mode in ("1", "L", "LA"):
+        raise InputError("the picture is grey, and the model needs colour")
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return np.array(image if image.mode == mode else image.convert(mode))

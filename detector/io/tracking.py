@@ -32,6 +32,8 @@ def track_video(
 
     tracker, video, damage = Tracker(model, scan), read_frames(source), None
     _check_outputs(Path(source), csv, draw)
+    if color := tracker.search.model.color:
+        video.check_color()
     progress.start("Tracking", video.count or 0)
     with naming(Path(source)), ExitStack() as stack:
         headings = "frame", "id", *box_columns(tracker.search.model)
@@ -40,7 +42,7 @@ def track_video(
         done = 0
         try:
             for frame in video.frames():
-                scene = tracker(frame.grey)
+                scene = tracker(frame.rgb() if color else frame.grey)
                 if write_rows:
                     write_rows((done, each.id, *box_cells(each.box)) for each in scene.objects)
                 if write_frame:

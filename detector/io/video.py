@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
+import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import ColorRange
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ from ..arrays import Pixels
 from ..errors import InputError
 from ..model import MAX_SIDE
 from ..model.turn import Turn
+from ..pixel_formats import has_color
 from ..wording import counted
 from .containers import ends_early, lacks_index, readable
 from .deep_pixels import Scale, scale_of
@@ -35,17 +37,30 @@ class Frame(NamedTuple):
     grey: Pixels
     colours: Callable[[], Image.Image]  # the same frame to draw on, made only when asked for
 
+    def rgb(self) -> Pixels:
+        return np.asarray(self.colours())
+
 
 @dataclass(frozen=True)
 class Video:
     """Iterating gives grey frames, upright and from 0 to 255. After the good frames of a damaged one, it raises."""
 
+    path: Path
     count: int | None  # None where the file does not say
     rate: Fraction  # frames a second
     frames: Callable[[], Iterator[Frame]]
 
     def __iter__(self) -> Iterator[Pixels]:
         return (frame.grey for frame in self.frames())
+
+    def in_color(self) -> Iterator[Pixels]:
+        """The frames as RGB. A video in which none has any colour is refused at once."""
+        self.check_color()
+        return (frame.rgb() for frame in self.frames())
+
+    def check_color(self) -> None:
+        if not any(has_color(frame.rgb()) for frame in self.frames()):
+            raise InputError(f"{self.path}: the video is grey, and the model needs colour")
 
 
 def read_frames(source: Path | str) -> Video:
@@ -54,14 +69,14 @@ def read_frames(source: Path | str) -> Video:
     if path.is_dir() or (is_picture(path) and path.suffix.lower() != ".gif"):
         pictures = sorted(list_pictures([path]), key=_natural)
         scale = common_scale(pictures[:: 1 + len(pictures) // _MEASURED_FRAMES])
-        return Video(len(pictures), DEFAULT_RATE, partial(map, partial(_picture_frame, scale=scale), pictures))
+        return Video(path, len(pictures), DEFAULT_RATE, partial(map, partial(_picture_frame, scale=scale), pictures))
     with _opened(path) as (container, stream):
         stated = stream.average_rate or stream.guessed_rate or DEFAULT_RATE
         rate = Fraction(stated.numerator, stated.denominator)
         count = stream.frames or round((container.duration or 0) * rate / av.time_base)
         deep_grey = (stream.cctx.pix_fmt or "").startswith("gray16")  # other formats state their bits
         scale = scale_of(_deep_sample(container, stream, max(count, 0))) if deep_grey else None
-    return Video(count if count > 0 else None, rate, partial(_video_frames, path, rate, scale))
+    return Video(path, count if count > 0 else None, rate, partial(_video_frames, path, rate, scale))
 
 
 def _deep_sample(container: InputContainer, stream: av.VideoStream, count: int) -> Iterator[NDArray[Any]]:

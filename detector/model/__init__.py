@@ -38,6 +38,7 @@ from .schema import (
     Strongest,
     Subset,
     Tree,
+    chroma_grid,
 )
 
 __all__ = [
@@ -78,4 +79,5 @@ __all__ = [
     "Strongest",
     "Subset",
     "Tree",
+    "chroma_grid",
 ]

@@ -21,6 +21,9 @@ def check_model(model: Model) -> None:
             raise InputError("grid.border is half of the first window or more")
         if chain.gate.carry or chain.gate.margin or chain.gate.network:
             raise InputError("only a later pass can carry a sum, or have a margin or a network")
+        # Any picture that is scanned is then two pixels wide, and so has chroma.
+        if chain.gate.color or (chain.color and min(chain.gate.window) - 2 * chain.grid.border < 3):
+            raise InputError("only a later pass can have colour, and grid.border must leave 3 pixels of the first")
         _check_shared(chain)
         level_kind(chain).check(chain, model.merge)
     _check_traits(model)
@@ -94,11 +97,11 @@ def _check_pass(checked: Pass) -> None:
 
 
 def _check_network(checked: Pass, ending: Network) -> None:
-    if checked.features != "channels" or checked.refinement or not checked.soft:
+    if not checked.features.endswith("channels") or checked.refinement or not checked.soft:
         raise InputError("a network needs a soft pass of channels with no refinement")
     if len({feature[2] for group in checked.groups for learner in group for feature in learner.features}) > 1:
         raise InputError("a network reads the view that its pass's features have, and they differ")
     try:
-        network.check(ending, description_length(checked.window))
+        network.check(ending, description_length(checked.window, checked.color))
     except InputError as error:
         raise InputError(f"network: {error}") from None

@@ -37,6 +37,11 @@ Feature = tuple[Int32, ...]  # each kind in `features` says what its numbers mea
 CodeSet = Annotated[tuple[Word, ...], Meta(min_length=8, max_length=8)]  # code c is bit c % 32 of word c // 32
 
 
+def chroma_grid(window: Size) -> Size:
+    """The columns and rows of chroma that a pass in colour samples over its window."""
+    return (window[0] + 3) // 4, (window[1] + 3) // 4
+
+
 class Part(Struct, frozen=True, forbid_unknown_fields=True):
     """Any part of a model."""
 
@@ -162,6 +167,15 @@ class Pass(Part, frozen=True):
     def box(self) -> Size:
         """The part of the window that the object fills."""
         return self.window[0] - 2 * self.margin, self.window[1] - 2 * self.margin
+
+    @property
+    def color(self) -> bool:
+        return self.features == "color-channels"
+
+    @property
+    def patch_shape(self) -> tuple[int, int]:
+        """The rows and columns of bytes that it judges: the window, and below that any chroma."""
+        return self.window[1] + self.color * chroma_grid(self.window)[1], self.window[0]
 
     @property
     def floors(self) -> tuple[int, ...]:
@@ -305,6 +319,10 @@ class Chain(NamedTuple):
         return self.gate.window
 
     @property
+    def color(self) -> bool:
+        return any(each.color for each in self.later)
+
+    @property
     def aspect(self) -> int:
         """A box's height over its width, in 1024ths."""
         return (1024 * self.box[1] + self.box[0] // 2) // self.box[0]
@@ -324,6 +342,11 @@ class Model(Part, frozen=True, kw_only=True):
     goals: Goals
     passes: Annotated[tuple[Pass, ...], Meta(min_length=1, max_length=8)]
     points: Points | None = None
+
+    @property
+    def color(self) -> bool:
+        """Whether it needs pictures in colour."""
+        return any(each.color for each in self.passes)
 
     @property
     def labels(self) -> tuple[str, ...]:

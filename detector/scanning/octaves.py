@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ..arrays import Ints, Pixels
 from ..model import MAX_SIDE, Chain, Merge, Size
-from ..work import gate_work
+from ..pixel_formats import CHROMA_STEP
+from ..work import KEPT_CHROMA, gate_work
 from .level import UNIT_RATIO, Level, PictureRates, RowRates
 from .pyramid import Pyramid, resample, scratch_for
 
@@ -53,7 +54,8 @@ class OctaveLevel(Level):
     @classmethod
     def picture_rates(cls, levels: Sequence[Self], conversion: int) -> PictureRates:
         polling = sum(24 / 2**level.octave for level in levels)  # each is looked at whenever its octave gets a row
-        return PictureRates(1000 + 200 * len(levels), 220 + round(polling), 11 + 4 * conversion)
+        keeping = KEPT_CHROMA // CHROMA_STEP * levels[0].chain.color
+        return PictureRates(1000 + 200 * len(levels), 220 + round(polling) + 2 * keeping, 11 + 4 * conversion + keeping)
 
     @property
     def shrink(self) -> int:
@@ -101,6 +103,7 @@ class OctaveLevel(Level):
         for before, later, source in zip(self.chain.passes, self.chain.later, self.sources, strict=False):
             side += side * before.limit >> 10
             below = 3 * (side - first) // 2 + side * later.margin * 17 // (16 * later.box[1])
+            below += 128 * later.color  # the nearest row of chroma may lie two pixels further down
             lag = max(lag, (below + self.shrink + (88 << source) >> 6 + self.octave) + 1)
         return lag
 

@@ -5,10 +5,12 @@ from itertools import groupby, takewhile
 from math import prod
 
 from ..errors import InputError
+from ..io.pictures import Picture, read_picture
 from ..model import MAX_SIDE, Model, Size
 from ..model.turn import Turn
 from ..model.turning import turned_model
-from ..work import CONVERSIONS, MAX_WORK
+from ..pixel_formats import PIXEL_FORMATS, Planes, to_frame, to_planes
+from ..work import MAX_WORK
 from .kinds import level_kind
 from .level import Level
 
@@ -27,7 +29,7 @@ class Scan:
     rotate: int = 0  # objects appear turned clockwise by this many degrees…
     mirror: bool = False  # …after being mirrored left to right
     max_work: int | None = None  # for a frame; a Cortex-M4 takes no more instructions
-    pixel_format: str = "gray"  # the camera's, as turning it to grey counts towards max_work
+    pixel_format: str | None = None  # the camera's: it counts towards max_work, and a colour model sees its colours
 
 
 DEFAULT_SCAN = Scan()
@@ -56,6 +58,17 @@ class Search:
             found += [level.among(fitting, picture) for level in fitting]
         return [level for level in found if level.answers_for(*sizes)]
 
+    def planes(self, picture: Picture | Planes) -> Planes:
+        """What the model sees of a picture. One that needs colour sees it as the camera would give it."""
+        if isinstance(picture, Planes):
+            _require(
+                picture.chroma is not None or not self.model.color, "the frame is grey, and the model needs colour"
+            )
+            return picture
+        if not self.model.color:
+            return Planes(read_picture(picture))
+        return to_planes(to_frame(read_picture(picture, color=True), self.pixel_format), self.pixel_format)
+
     def window_count(self, picture: Size) -> int:
         return sum(prod(level.windows(picture)) for level in self.levels_for(picture))
 
@@ -68,9 +81,16 @@ def plan_search(model: Model, scan: Scan = DEFAULT_SCAN) -> Search:
     _require(
         scan.max_work is None or 0 < scan.max_work <= MAX_WORK, f"--max-work is from 1 to 2147M, not {scan.max_work}"
     )
-    formats = ", ".join(CONVERSIONS)
+    pixel_format = scan.pixel_format or ("rgb888" if model.color else "gray")
+    grey, *colored = PIXEL_FORMATS
+    formats = ", ".join(colored)
     _require(
-        scan.pixel_format in CONVERSIONS, f"--pixel-format {scan.pixel_format!r} is unknown; choose from {formats}"
+        pixel_format in PIXEL_FORMATS, f"--pixel-format {pixel_format!r} is unknown; choose from {grey}, {formats}"
+    )
+    _require(
+        pixel_format != grey or not model.color,
+        f"this model needs colour, which a grey camera lacks: give your camera's --pixel-format, one of {formats}; "
+        "or train without --color",
     )
     model = turned_model(model, Turn.of(scan.rotate, scan.mirror))
     step = model.scan.scale_step / 1000 if scan.scale_step is None else scan.scale_step
@@ -86,7 +106,7 @@ def plan_search(model: Model, scan: Scan = DEFAULT_SCAN) -> Search:
     if not levels:
         raise InputError(_between_levels(every, min_size, max_size))
     limits = min_size, max_size, scan.threshold, scan.max_boxes
-    return Search(model, *limits, thousandths, every, levels, scan.max_work, scan.pixel_format)
+    return Search(model, *limits, thousandths, every, levels, scan.max_work, pixel_format)
 
 
 def check_frame(frame: Size | None) -> None:

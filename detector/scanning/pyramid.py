@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Ints, Pixels
 from ..jit import hot_kernel, inlined, kernel
-from ..model import Size
+from ..model import Pass, Size, chroma_grid
 
 # Resampling counts in 256ths of a source pixel, from the picture's edge. Half a pixel less finds the
 # pixel whose centre is before the sample, and an eighth more rounds to the nearest quarter.
@@ -15,10 +15,10 @@ Scratch = tuple[Pixels, NDArray[np.uint16], Pixels]  # a blended row, and each c
 
 
 class Pyramid:
-    """A picture, and its halvings as they are needed."""
+    """A picture's planes, and the halvings of its grey as they are needed."""
 
-    def __init__(self, picture: Pixels) -> None:
-        self.size = picture.shape[1], picture.shape[0]
+    def __init__(self, picture: Pixels, chroma: Pixels | None = None) -> None:
+        self.size, self._chroma = (picture.shape[1], picture.shape[0]), chroma
         self._octaves = [np.require(picture, requirements=["C", "W"])]
 
     def octave(self, number: int) -> Pixels:
@@ -29,12 +29,30 @@ class Pyramid:
     def _next_octave(self) -> Pixels:
         return halve(self._octaves[-1])
 
-    def patches(self, octave: int, boxes: Ints, window: Size, margin: int = 0) -> Pixels:
+    def grey_patches(self, octave: int, boxes: Ints, window: Size, margin: int) -> Pixels:
         """Each box (centre x, centre y, width, height, in 64ths of a pixel), resampled to a window less its margin."""
         patches = np.empty((len(boxes), *window[::-1]), np.uint8)
         source, (per_x, per_y) = self.octave(octave), (reciprocal(side - 2 * margin) for side in window)
         _resample_boxes(source, octave, boxes, per_x, per_y, scratch_for(source, window[0]), patches)
         return patches
+
+    def patches(self, octave: int, boxes: Ints, later: Pass) -> Pixels:
+        """The same as a pass sees them, with any chroma below."""
+        patches = self.grey_patches(octave, boxes, later.window, later.margin)
+        if not later.color:
+            return patches
+        assert self._chroma is not None
+        columns, rows = chroma_grid(later.window)
+        grids = np.zeros((len(boxes), rows, later.window[0]), np.uint8)
+        _sample_chroma(np.ascontiguousarray(self._chroma), boxes, *chroma_pitch(later), columns, grids)
+        return np.concatenate([patches, grids], axis=1)
+
+
+def chroma_pitch(later: Pass) -> Size:
+    """From one of a pass's samples of chroma to the next, in 1024ths of the box."""
+    sides = zip(later.window, later.box, chroma_grid(later.window), strict=True)
+    across, down = (1024 * window // (box * count) for window, box, count in sides)
+    return across, down
 
 
 def scratch_for(source: Pixels, columns: int) -> Scratch:
@@ -106,3 +124,17 @@ def _resample_boxes(
         x = ((boxes[n, 0] * 4) >> octave) - (((width - 1) * x_pitch) >> 1)
         y = ((boxes[n, 1] * 4) >> octave) - (((height - 1) * y_pitch) >> 1)
         resample(source, x, x_pitch, y, y_pitch, scratch, patches[n])
+
+
+@hot_kernel
+def _sample_chroma(chroma: Pixels, boxes: Ints, per_x: int, per_y: int, columns: int, grids: Pixels) -> None:
+    """Take the nearest samples. A box's 64ths of a pixel are 256ths of the way from one to the next."""
+    rows = grids.shape[1]
+    for n in range(len(boxes)):
+        x_pitch, y_pitch = ((boxes[n, 2] >> 2) * per_x) >> 8, ((boxes[n, 3] >> 2) * per_y) >> 8
+        x, y = boxes[n, 0] - (((columns - 1) * x_pitch) >> 1), boxes[n, 1] - (((rows - 1) * y_pitch) >> 1)
+        for row in range(rows):
+            line = chroma[_taps(y + row * y_pitch, len(chroma))[1]]
+            for column in range(columns):
+                pair = line[_taps(x + column * x_pitch, len(line))[1]]
+                grids[n, row, 2 * column], grids[n, row, 2 * column + 1] = pair[0], pair[1]

@@ -161,9 +161,7 @@ def _in_batches(pyramid: Pyramid, later: Pass, parts: Sequence[tuple[int, Candid
             if sum(map(len, waiting)) >= _BATCH_PATCHES:
                 yield np.concatenate(waiting)
                 waiting = []
-            waiting.append(
-                pyramid.patches(octave, found.boxes[first : first + _BATCH_PATCHES], later.window, later.margin)
-            )
+            waiting.append(pyramid.patches(octave, found.boxes[first : first + _BATCH_PATCHES], later))
     yield np.concatenate(waiting)
 
 

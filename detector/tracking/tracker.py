@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from ..boxes import Box, numbered_box, stretched
-from ..io.pictures import Picture, read_picture
+from ..io.pictures import Picture
 from ..model.storage import ModelSource, load_model
+from ..pixel_formats import Planes
 from ..scanning.options import DEFAULT_SCAN, Scan, plan_search
 from ..scanning.windows import Scanner
 from .changes import Changes
@@ -39,9 +40,9 @@ class Tracker:
         """Forget the video so far. Ids start from 1 again."""
         self._video: _Video | None = None
 
-    def __call__(self, picture: Picture) -> Scene:
+    def __call__(self, picture: Picture | Planes) -> Scene:
         """The objects in the next frame. One of another size starts afresh, but its ids go on."""
-        pyramid, video = SparsePyramid(read_picture(picture)), self._video
+        pyramid, video = SparsePyramid(*self.search.planes(picture)), self._video
         if not video or video.settings.frame != pyramid.size:
             settings = TrackSettings(self.search, pyramid.size)
             self._video = video = _Video(settings, self._scanner, video.tracks.last_id if video else 0)

@@ -11,10 +11,10 @@ from msgspec import structs
 
 from cascadec.compiler import Options, generate
 from cascadec.compiler.checks import Call, CompiledDetector
-from cascadec.compiler.pixel_formats import PIXEL_FORMATS, to_frame, to_grey
 from cascadec.detector import KEEP_ALL, Detector, Scan
 from cascadec.detector.model import Goals, Grid, Overlapping, Strongest
 from cascadec.detector.one_window import REJECTED, WindowScorer
+from cascadec.detector.pixel_formats import PIXEL_FORMATS, to_frame, to_grey
 from support.building import STRICT
 from support.kinds import random_learner
 from support.models import model_of, random_model, random_pass, random_picture, small_model

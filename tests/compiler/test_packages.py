@@ -12,10 +12,10 @@ from skimage.data import astronaut
 
 from cascadec.compiler import Options, compile_model, generate
 from cascadec.compiler.emitting.packages import package_files
-from cascadec.compiler.pixel_formats import to_grey
 from cascadec.compiler.test_pictures.canvases import smallest_canvas
 from cascadec.compiler.test_pictures.objects import find_object
 from cascadec.detector import Detector, Scan, Tracker, load_model
+from cascadec.detector.pixel_formats import to_grey
 from cascadec.detector.scanning.options import DEFAULT_SCAN, plan_search
 from support.firmware import shell
 from support.models import small_model

@@ -10,9 +10,9 @@ from cascadec.compiler import Options, generate
 from cascadec.compiler.checks import verify, verify_library
 from cascadec.compiler.chips import CHIPS, Call, Firmware, measure
 from cascadec.compiler.chips.firmware import chip_for
-from cascadec.compiler.pixel_formats import PIXEL_FORMATS
 from cascadec.compiler.tools.programs import ZIG, host_compiler
 from cascadec.detector import CheckError, Detector, InputError, save_model
+from cascadec.detector.pixel_formats import PIXEL_FORMATS
 from support.commands import run
 from support.firmware import edited
 from support.models import network_model, random_model, random_picture, small_model

@@ -13,13 +13,13 @@ from PIL import Image
 from cascadec.compiler import Options, generate
 from cascadec.compiler.checks import Call, CompiledDetector, verify, verify_library
 from cascadec.compiler.checks.coverage import CoverageMeter, Share
-from cascadec.compiler.pixel_formats import PIXEL_FORMATS, to_grey
 from cascadec.compiler.test_pictures.camera import camera_frame
 from cascadec.compiler.test_pictures.canvases import smallest_canvas
 from cascadec.compiler.test_pictures.objects import find_object
 from cascadec.compiler.test_pictures.scenes import PictureGenerator
 from cascadec.detector import KEEP_ALL, CheckError, Detector, InputError, Scan, load_model, save_model, shipped_models
 from cascadec.detector.model import Goals, Pass, Stage, Tree
+from cascadec.detector.pixel_formats import PIXEL_FORMATS, to_grey
 from cascadec.detector.scanning.options import plan_search
 from support.commands import run
 from support.firmware import edited, with_self_test

@@ -12,9 +12,9 @@ from playwright.sync_api import expect, sync_playwright
 from skimage.data import astronaut
 
 from cascadec.compiler import Options, compile_model
-from cascadec.compiler.pixel_formats import to_frame, to_grey
 from cascadec.detector import CheckError, Detector, InputError, Scan, Tracker
 from cascadec.detector.io.pictures import read_picture
+from cascadec.detector.pixel_formats import to_frame, to_grey
 from support.kinds import kind_pass
 from support.models import as_imported, random_picture, small_model
 from support.videos import write_video

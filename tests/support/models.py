@@ -36,6 +36,16 @@ def random_picture(seed, size):
     return np.clip(128 + total, 0, 255).astype(np.uint8)
 
 
+def color_picture(seed, size):
+    return np.dstack([random_picture(3 * seed + channel, size) for channel in range(3)])
+
+
+def random_patches(random, source):
+    """Of any pass: the rows of chroma are as random as the others."""
+    rows, columns = source.patch_shape
+    return random_picture(int(random.integers(2**31)), (columns, 300 * rows)).reshape(300, rows, columns)
+
+
 def pixel_pair(random, window):
     return tuple(int(random.integers(side)) for side in window * 2)
 
@@ -61,7 +71,7 @@ def random_pass(random, window, stages=6, learner=None, *, features="pixels", pe
     refinement = Refinement(group(3), group(3), group(3), limit) if limit else None
     fields = {"soft": True, "refinement": refinement} | fields
     made = Pass(features, window, tuple(Stage(group(per_stage), NO_FLOOR) for _ in range(stages)), **fields)
-    patches = random_picture(int(random.integers(2**31)), (window[0], 300 * window[1])).reshape(300, *window[::-1])
+    patches = random_patches(random, made)
     done = []
     for stage in made.stages:
         exits, sums = Cascade(replace(made, stages=(*done, stage), refinement=None)).run_patches(patches)
@@ -69,14 +79,17 @@ def random_pass(random, window, stages=6, learner=None, *, features="pixels", pe
     return replace(made, stages=tuple(done))
 
 
-def channel_pass(random, window, views=(0,), **fields):
+def channel_pass(random, window, views=(0,), color=False, **fields):
     def feature(random, window):
+        if color and random.random() < 0.5:
+            ends = description_length(window), description_length(window, color)
+            return *random.integers(*ends, size=2).tolist(), int(random.choice(views))
         return *random.integers(description_length(window), size=2).tolist(), int(random.choice(views))
 
     def tree(random, window):
         return random_tree(random, window, 3, feature=feature)
 
-    return random_pass(random, window, 8, tree, **{"features": "channels", "kept": 0.3} | fields)
+    return random_pass(random, window, 8, tree, **{"features": "color-" * color + "channels", "kept": 0.3} | fields)
 
 
 def gradient_pass(random, window, stages=8, **fields):
@@ -98,9 +111,8 @@ def gradient_pass(random, window, stages=8, **fields):
 
 def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept=0.5, shared=False, **traits):
     """A pass of channels, ended by a network whose hidden layers have these blocks, inputs and units a block."""
-    width, height = source.window
-    patches = random_picture(int(random.integers(2**31)), (width, 300 * height)).reshape(300, height, width)
-    values, layers = describe_all(patches).astype(np.int64), []
+    patches = random_patches(random, source)
+    values, layers = describe_all(patches, source.color).astype(np.int64), []
     for blocks, count, each in (*shapes, (1, None, len(Network((), 0, limit, **traits).outputs))):
         length = values.shape[1]
         inputs = np.sort([random.permutation(length)[:count] for _ in range(blocks)])
@@ -143,12 +155,13 @@ def small_model(seed=0):
     return model_of(gate, verifier, grid=Grid(64, 2, 1, thinned=True), zero=-200)
 
 
-def network_model(seed=0, shapes=((3, 21, 5), (1, 15, 7))):
+def network_model(seed=0, shapes=((3, 21, 5), (1, 15, 7)), color=False):
     """A gate, a sieve whose network moves the box, and a verifier that also scores borderline patches mirrored."""
     random = np.random.default_rng(seed)
     gate = gradient_pass(random, (12, 12), 4, limit=64, kept=0.2)
-    sieve = with_network(random, channel_pass(random, (12, 10), kept=0.7, carry=8), ((2, 9, 3),) * (seed % 3), kept=0.7)
-    verifier = channel_pass(random, (20, 20), kept=0.8, carry=4, margin=(2, 0, 5)[seed % 3])
+    sieve = channel_pass(random, (12, 10), color=color, kept=0.7, carry=8)
+    sieve = with_network(random, sieve, ((2, 9, 3),) * (seed % 3), kept=0.7)
+    verifier = channel_pass(random, (20, 20), color=color, kept=0.8, carry=4, margin=(2, 0, 5)[seed % 3])
     verifier = with_network(random, verifier, shapes, 200 * (seed % 2), 0.7, shared=seed % 4 < 2)
     borderline = verifier.network.floor - 20, verifier.network.floor + 60
     verifier = replace(verifier, network=replace(verifier.network, mirror_range=borderline))

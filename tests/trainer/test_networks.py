@@ -5,7 +5,7 @@ import pytest
 
 from cascadec.detector import Progress
 from cascadec.detector.features.channels import description_length
-from cascadec.detector.model import Network
+from cascadec.detector.model import Network, Pass
 from cascadec.detector.network import Evaluator, check
 from cascadec.trainer.checkpoints import State
 from cascadec.trainer.learning.soft.boosting import Booster
@@ -22,13 +22,17 @@ CONVOLUTIONS = RECIPE._replace(blocks=(Blocks(2, 1, 8, shared=True), Blocks(2, 1
 LENGTH = description_length(WINDOW)
 
 
+def blank(window, features="channels"):
+    return Pass(features, window, (), soft=True)
+
+
 def some_rows(random, count):
     return random.integers(60, 200, (count, LENGTH), np.uint8)
 
 
 def stirred_network(random, rows, recipe):
     """Some steps in random directions, so that no bias is zero."""
-    network = FloatNetwork(layouts(recipe, WINDOW), rows, random)
+    network = FloatNetwork(layouts(recipe, blank(WINDOW)), rows, random)
     for _ in range(10):
         values = network.forward(network.gathered(rows), network.weights())
         slopes = random.standard_normal((len(rows), 4), np.float32)
@@ -40,7 +44,7 @@ def stirred_network(random, rows, recipe):
 @pytest.mark.parametrize("cells", [3, 4])
 @pytest.mark.parametrize("window", [(24, 24), (16, 16), (8, 8), (38, 14), (10, 26), (72, 8)])
 def test_blocks_see_every_texture_and_no_byte_twice(window, cells, shared):
-    first = layouts(RECIPE._replace(blocks=(Blocks(cells, 7 / 3, 8, shared),)), window)[0]
+    first = layouts(RECIPE._replace(blocks=(Blocks(cells, 7 / 3, 8, shared),)), blank(window))[0]
     inputs, shades = first.inputs, window[0] * window[1] // 4
     textures = description_length(window) - 1 - shades
     assert set(range(textures)) <= set(inputs.flat) and textures < inputs.max() < textures + shades
@@ -87,7 +91,7 @@ def test_it_learns_a_score_and_a_move_that_hold_on_new_rows():
     wanted = rows[:, [5, 50, 20]].astype(float) - rows[:, [9, 31, 2]]
     pools = [Samples.of(rows[:30_000][side[:30_000]]) for side in (positive, ~positive)]
     booster = Booster(replace(FAST.passes[-1], negative_weight=1), LENGTH, State(pools=pools))
-    layers = NetworkTrainer(RECIPE, WINDOW, booster, rows[:30_000], wanted[:30_000], random).layers(Progress())
+    layers = NetworkTrainer(RECIPE, blank(WINDOW), booster, rows[:30_000], wanted[:30_000], random).layers(Progress())
     outputs = np.transpose([*Evaluator(Network(layers, 0, 256))(rows[30_000:]).values()])
     assert np.mean((outputs[:, 0] > np.median(outputs[:, 0])) == positive[30_000:]) > 0.9
     assert np.std(outputs[:, 1:] - wanted[30_000:]) < wanted.std() / 3

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cascadec.detector.arrays import Ints, Pixels
+from cascadec.detector.arrays import Ints
 from cascadec.detector.model import Model
+from cascadec.detector.pixel_formats import Planes
 from cascadec.detector.progress import Progress
 from cascadec.detector.reference import Detector
 from cascadec.detector.scanning.options import KEEP_ALL, Scan
@@ -13,7 +14,7 @@ from cascadec.detector.scanning.options import KEEP_ALL, Scan
 from ..job import Job
 from ..parallel import tracked
 from ..samples.augmenting import Augmentation
-from ..samples.backgrounds import MOSAIC_PIXELS, Backgrounds
+from ..samples.backgrounds import MOSAIC_PIXELS, BackgroundMosaic, Backgrounds
 from ..samples.objects import ObjectMosaic
 from ..settings import FRAME_PIXELS
 
@@ -65,7 +66,7 @@ def false_scores(
 
     def scan(rng: np.random.Generator) -> tuple[Ints, int]:
         mosaic = backgrounds.mosaic(rng)
-        boxes, scores = _boxes(detector, mosaic.pixels)
+        boxes, scores = _boxes(detector, mosaic)
         return scores[mosaic.clear(boxes)], mosaic.pixels.size
 
     scores, pixels = zip(*tracked(scan, rng.spawn(mosaics), progress), strict=True)
@@ -79,14 +80,14 @@ def _held_scores(detector: Detector, job: Job, rng: np.random.Generator) -> Ints
 
 def object_scores(detector: Detector, mosaic: ObjectMosaic) -> Ints:
     """The best score that each of a mosaic's objects is found with."""
-    boxes, scores = _boxes(detector, mosaic.pixels)
+    boxes, scores = _boxes(detector, mosaic)
     tiles, overlaps = mosaic.match(boxes)
     best = np.full(len(mosaic.truths), _MISS, np.int32)
     np.maximum.at(best, tiles[overlaps > 0.5], scores[overlaps > 0.5])
     return best
 
 
-def _boxes(detector: Detector, pixels: Pixels) -> tuple[Ints, Ints]:
+def _boxes(detector: Detector, mosaic: BackgroundMosaic | ObjectMosaic) -> tuple[Ints, Ints]:
     """The detector's boxes as centres and sizes in 64ths, and their scores."""
-    rows = np.array(detector(pixels), np.int32).reshape(-1, 5)
+    rows = np.array(detector(Planes(mosaic.pixels, mosaic.chroma)), np.int32).reshape(-1, 5)
     return np.hstack([64 * rows[:, :2] + 32 * rows[:, 2:4], 64 * rows[:, 2:4]]), rows[:, 4]

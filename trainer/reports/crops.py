@@ -35,7 +35,7 @@ def cut_tiles(cuts: Sequence[Cut]) -> list[Image.Image]:
         return id(cuts[number].photo)
 
     def cut_photo(numbers: list[int]) -> dict[int, Image.Image]:
-        image = Image.fromarray(cuts[numbers[0]].photo.pixels())
+        image = Image.fromarray(cuts[numbers[0]].photo.pixels(color=True))
         return {number: _tile(image, cuts[number]) for number in numbers}
 
     groups = [list(numbers) for _, numbers in groupby(sorted(range(len(cuts)), key=key), key)]

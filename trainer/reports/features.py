@@ -26,18 +26,19 @@ def draw_features(model: Model) -> Image.Image:
     sections = []
     for number, each in enumerate(model.passes, 1):
         firsts = [learner.features[0] for stage in each.stages for learner in stage.learners][:SHOWN]
-        zoom = max(_TILE // max(each.window), 1)
+        zoom = max(_TILE // max(each.patch_shape), 1)
         tiles = [(_coloured(changes, zoom), f"learner {n}") for n, changes in enumerate(responses(each, firsts), 1)]
         sections.append((f"Pass {number}: {each.features}, {each.window[0]}x{each.window[1]}", tiles))
     key = (
         "A brighter pixel raises the feature where it is red and lowers it where blue. Where green, either may happen."
     )
-    return sheet([*sections, (key, [])], SHOWN // 2)
+    strip = [("The strip below a window is its grid of colours, with blueness and redness in turn.", [])] * model.color
+    return sheet([*sections, (key, []), *strip], SHOWN // 2)
 
 
 def responses(source: Pass, probed: Sequence[Feature]) -> Floats:
     """How each feature changes as one pixel of a noisy window goes from black to white: (feature, trial, y, x)."""
-    width, height = source.window
+    height, width = source.patch_shape
     rows, columns = feature_rows(probed), np.arange(width)
     noise = np.random.default_rng(0).integers(0, 256, (_TRIALS, height, width), np.uint8)
     changes = np.empty((len(probed), _TRIALS, height, width))

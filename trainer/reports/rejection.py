@@ -30,7 +30,7 @@ def count_windows(evaluation: Evaluation, progress: Progress) -> tuple[list[Stag
     scanner, passes = Scanner(search.model), search.model.passes
 
     def exits(photo: Photo) -> list[tuple[int, list[int]]]:
-        pyramid, counts = Pyramid(photo.pixels()), []
+        pyramid, counts = Pyramid(*search.planes(photo.pixels(search.model.color))), []
         for level in search.levels_for(pyramid.size):
             visits = scanner.scan(pyramid, level).visits
             counts += [(number, np.bincount(visit.outcome.exits).tolist()) for number, visit in enumerate(visits)]

@@ -7,18 +7,20 @@ import numpy as np
 from cascadec.detector.arrays import Floats, Ints, Pixels, Reals
 from cascadec.detector.jit import inlined, kernel
 from cascadec.detector.model import Size
+from cascadec.detector.pixel_formats import CHROMA_STEP, chroma
 
 _NOISE = np.random.default_rng(0).standard_normal(2**18, np.float32)
 # The columns of what `Lighting.draw` gives.
 _BLUR, _BEND, _GAIN, _LIFT, _FROM_SIDE, _FROM_BELOW, _NOISY, _GRAIN, _DEFOCUS = range(9)
 _PIVOT = 0.45  # the shade that a gain leaves as it is
+_MOST_SATURATION = 1.3
 _WIDEST_ROLL = 35  # degrees
 _RUN = 1024  # pixels that are warped together
 
 
 @dataclass(frozen=True)
 class Lighting:
-    """How far copies stray from the original in their grey values. All zeros leave them as they are."""
+    """How far copies stray from the original in their light. All zeros leave them as they are."""
 
     blur: float = 0.0  # the largest weight of a pixel's neighbours
     gamma: float = 0.0  # the deviation of the logarithm of a gamma-like bend
@@ -29,6 +31,7 @@ class Lighting:
     harsh: float = 0.0  # the share of copies with several times the contrast, as in print and drawings
     dim: float = 0.0  # the share of copies that are underexposed, and so near the sensor's noise
     defocused: float = 0.0  # the share of the other copies that are blurred by up to 1.5 pixels
+    white_balance: float = 0.0  # the deviation of the logarithms of the gains of red and of blue
 
     def draw(self, rng: np.random.Generator, count: int) -> Reals:
         """One row of `_relight`'s settings for each copy."""
@@ -54,6 +57,11 @@ class Lighting:
             lights[dim, _GAIN], lights[dim, _LIFT] = exposure, 255 * _PIVOT * (exposure - 1)  # black stays black
             lights[:, _DEFOCUS] = rng.integers(1, 5, count) * (~dim & (rng.random(count) < self.defocused))
         return lights
+
+    def color_gains(self, rng: np.random.Generator, lights: Reals) -> Floats:
+        """Of each copy's red, green and blue. Colours fade with its contrast, but harsh light leaves them."""
+        balance = np.exp(self.white_balance * rng.standard_normal((len(lights), 3)).clip(-2.5, 2.5) * (1, 0, 1))
+        return np.asarray(balance * np.minimum(lights[:, _GAIN, None], _MOST_SATURATION))
 
 
 @dataclass(frozen=True)
@@ -106,6 +114,16 @@ def render(sources: Pixels, picks: Ints, maps: Floats, lights: Reals, size: Size
         sources = np.tile(sources, (1, *(1 + (side == 1) for side in sources.shape[1:])))
     _render(np.ascontiguousarray(sources), picks, maps.astype(np.float32), lights, _NOISE, copies)
     return copies
+
+
+def render_chroma(
+    sources: Pixels, picks: Ints, maps: Floats, lights: Reals, gains: Floats, size: Size, across: int = 1
+) -> Pixels:
+    """The chroma of a mosaic of such copies, `across` to a row. Its sources are RGB."""
+    rows, columns = -(-len(picks) // across * size[1] // CHROMA_STEP), (across * size[0] + 2) // CHROMA_STEP
+    colors = np.empty((3, rows, columns), np.float32)
+    _sample_colors(np.require(sources, requirements="CW"), picks, maps, lights, gains, _NOISE, *size, across, colors)
+    return np.stack(chroma(*colors.astype(np.int32)), axis=2).clip(0, 255).astype(np.uint8)
 
 
 def reflected(position: Floats, side: int) -> Floats:
@@ -201,3 +219,35 @@ def _render(sources: Pixels, picks: Ints, maps: Reals, lights: Reals, noise: Rea
         for _ in range(int(lights[n, _DEFOCUS])):
             _defocus(grey, spare)
         _relight(grey, lights[n], noise, spare[0], copies[n])
+
+
+@kernel
+def _sample_colors(
+    sources: Pixels,
+    picks: Ints,
+    maps: Floats,
+    lights: Reals,
+    gains: Floats,
+    noise: Reals,
+    width: int,
+    height: int,
+    across: int,
+    colors: Reals,
+) -> None:
+    """Single pixels with no blending, as a chip takes them from its frame."""
+    for row in range(colors.shape[1]):
+        for column in range(colors.shape[2]):
+            (down, y), (along, x) = divmod(CHROMA_STEP * row, height), divmod(CHROMA_STEP * column, width)
+            n = down * across + along
+            source_x = _nearest(maps[n, 0], x, y, sources.shape[2])
+            pixel = sources[picks[n], _nearest(maps[n, 1], x, y, sources.shape[1]), source_x]
+            grain = (int(lights[n, _GRAIN]) + 1031 * y + x) % (len(noise) // 2)
+            for part in range(3):
+                colors[part, row, column] = pixel[part] * gains[n, part] + noise[grain + part] * lights[n, _NOISY]
+
+
+@inlined
+def _nearest(axis: Floats, x: int, y: int, side: int) -> int:
+    index = int(np.floor(axis[0] * (x + 0.5) + axis[1] * (y + 0.5) + axis[2]))
+    index = index if 0 <= index < side else index % (2 * side)
+    return min(index, 2 * side - 1 - index)

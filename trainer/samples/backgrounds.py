@@ -7,11 +7,12 @@ from math import ceil, log, log2
 import numpy as np
 
 from cascadec.detector.arrays import Flags, Floats, Ints, Pixels
+from cascadec.detector.io.pictures import read_picture
 from cascadec.detector.scanning.pyramid import Pyramid
 
 from ..overlaps import from_centres, overlap, shared_area
 from ..sets import Photo
-from .augmenting import BackgroundAugmentation, placements, reflected, render, turns
+from .augmenting import BackgroundAugmentation, placements, reflected, render, render_chroma, turns
 
 MOSAIC_PIXELS = 300_000  # enough that Python's share of a scan is small
 _VIEW_SIDES = (96, 512)
@@ -28,6 +29,7 @@ class BackgroundMosaic:
     pixels: Pixels
     photo: Photo
     maps: Floats  # from each view to the photo
+    chroma: Pixels | None = None
 
     def clear(self, boxes: Ints, most_overlap: float = 0.3) -> Flags:
         """Which boxes (centre x, centre y, width, height, in 64ths) overlap no object by more than this."""
@@ -53,8 +55,8 @@ class BackgroundMosaic:
 class Backgrounds:
     """Photos whose every part outside the marks is free of objects."""
 
-    def __init__(self, photos: Sequence[Photo]) -> None:
-        self.photos = tuple(photos)
+    def __init__(self, photos: Sequence[Photo], color: bool = False) -> None:
+        self.photos, self._color = tuple(photos), color
         # A large photo is drawn more often, up to the size at which views shrink it anyway.
         areas = np.array([min(photo.width * photo.height, 2 * MOSAIC_PIXELS) for photo in photos], np.int64)
         self._ends = np.cumsum(areas)
@@ -82,7 +84,8 @@ class Backgrounds:
         least = min(_ZOOMS[0], _VIEW_SIDES[1] / max(photo.width, photo.height))
         zoom = float(np.exp(rng.uniform(log(least), log(_ZOOMS[1]))))
         octave = min(max(int(-log2(zoom * 0.9)), 0), int(log2(min(photo.width, photo.height))))
-        source = Pyramid(photo.pixels()).octave(octave)
+        pixels = photo.pixels(self._color)
+        source = Pyramid(read_picture(pixels)).octave(octave)
         sides = np.array([photo.width, photo.height])
         view = (sides * zoom).clip(*_VIEW_SIDES).astype(np.int32)
         count = ceil(_mosaic_pixels(photo, size) / view.prod())
@@ -95,8 +98,11 @@ class Backgrounds:
         if rng.random() < change.inverted:
             source = 255 - source
         picks, lights = np.zeros(count, np.int32), change.lighting.draw(rng, count)
-        views = render(source[None], picks, maps / 2**octave, lights, (int(view[0]), int(view[1])))
-        return BackgroundMosaic(views.reshape(-1, view[0]), photo, maps)
+        shape, chroma = (int(view[0]), int(view[1])), None
+        views = render(source[None], picks, maps / 2**octave, lights, shape)
+        if self._color:
+            chroma = render_chroma(pixels[None], picks, maps, lights, change.lighting.color_gains(rng, lights), shape)
+        return BackgroundMosaic(views.reshape(-1, view[0]), photo, maps, chroma)
 
 
 def _mosaic_pixels(photo: Photo, size: int) -> float:

@@ -40,11 +40,11 @@ class Miner:
         self._search, self._scanner = plan_search(scanned), Scanner(scanned)
         width, height = (round(side * self.grid.shrink / UNIT_RATIO) for side in self._chain.box)
         self.smallest_box = width, height
-        self.nothing = Samples.of(np.empty((0, *last.window[::-1]), np.uint8))
+        self.nothing = Samples.of(np.empty((0, *last.patch_shape), np.uint8))
 
     def negatives(self, mosaic: BackgroundMosaic, rng: np.random.Generator, most: int | None = None) -> Samples:
         """The false positives on a mosaic: all of them, or a fair sample of about `most`."""
-        pyramid, parts = Pyramid(mosaic.pixels), [self.nothing]
+        pyramid, parts = Pyramid(mosaic.pixels, mosaic.chroma), [self.nothing]
         levels = list(self._scan(pyramid))
         share = min(most / max(sum(len(found.sums) for _, found in levels), 1), 1) if most else 1
         for level, found in levels:
@@ -54,7 +54,7 @@ class Miner:
 
     def positives(self, mosaic: ObjectMosaic, least_overlap: float) -> tuple[Samples, Ints]:
         """The windows that overlap one of a mosaic's objects by more than this, and their boxes."""
-        pyramid, parts, boxes = Pyramid(mosaic.pixels), [self.nothing], [np.empty((0, 4), np.int32)]
+        pyramid, parts, boxes = Pyramid(mosaic.pixels, mosaic.chroma), [self.nothing], [np.empty((0, 4), np.int32)]
         for level, found in self._scan(pyramid, mosaic.widths):
             chosen = np.flatnonzero(mosaic.match(found.boxes)[1] > least_overlap)
             parts.append(self._cut(pyramid, level, found, chosen))
@@ -76,5 +76,5 @@ class Miner:
             views = views[:: level.step, :: level.step]
             return Samples.of(views[np.divmod(found.places[chosen], views.shape[1])])
         octave = patch_sources(self._chain, level.shrink)[-1]
-        patches = pyramid.patches(octave, found.boxes[chosen], last.window, last.margin)
+        patches = pyramid.patches(octave, found.boxes[chosen], last)
         return Samples.of(patches, carried(found.sums[chosen], last.carry))

@@ -7,14 +7,15 @@ from math import ceil, floor, log, sqrt
 import numpy as np
 from PIL import Image
 
-from cascadec.detector.arrays import Floats, Ints, Pixels
+from cascadec.detector.arrays import Floats, Ints, Pixels, Reals
+from cascadec.detector.io.pictures import read_picture
 from cascadec.detector.model import Size
 from cascadec.detector.progress import Progress
 
 from ..overlaps import from_centres, overlap
 from ..parallel import tracked
 from ..sets import Mark, Photo
-from .augmenting import Augmentation, placements, render, turns
+from .augmenting import Augmentation, placements, render, render_chroma, turns
 
 _DETAIL = 5 / 3  # a cut-out's pixels to one of the window's
 _SURROUND = 0.35  # kept on each side of the box, as a share of its size
@@ -30,6 +31,7 @@ class ObjectMosaic:
     pixels: Pixels
     tile: Size
     truths: Floats  # centre x, centre y, width and height of each tile's object
+    chroma: Pixels | None = None
 
     @property
     def widths(self) -> tuple[float, float]:
@@ -52,6 +54,7 @@ class Objects:
 
     cutouts: Pixels
     box: tuple[float, float]
+    colors: Pixels | None = None  # the cut-outs as RGB
 
     def __len__(self) -> int:
         return len(self.cutouts)
@@ -70,6 +73,18 @@ class Objects:
 
         The objects are drawn at random unless `picks` names them; `angles`, in degrees, stand in for the random roll.
         """
+        return render(self.cutouts, *self._draw(rng, change, centres, widths, picks, angles), size)
+
+    def _draw(
+        self,
+        rng: np.random.Generator,
+        change: Augmentation,
+        centres: Floats,
+        widths: Floats,
+        picks: Ints | None = None,
+        angles: Floats | None = None,
+    ) -> tuple[Ints, Floats, Reals]:
+        """Each copy's object, map and light."""
         count, scale = len(widths), self.box[0] / widths
         picks = rng.integers(len(self), size=count, dtype=np.int32) if picks is None else picks
         angles = change.angles(rng, count) if angles is None else angles
@@ -78,7 +93,7 @@ class Objects:
         linear = turns(np.radians(angles), flip * scale * stretch, scale / stretch)
         linear[:, 0] += linear[:, 1] * (change.stretch * rng.standard_normal((count, 1)) / 2)
         middle = np.tile(np.array(self.cutouts.shape[:0:-1]) / 2, (count, 1))
-        return render(self.cutouts, picks, placements(linear, middle, centres), change.lighting.draw(rng, count), size)
+        return picks, placements(linear, middle, centres), change.lighting.draw(rng, count)
 
     def mosaic(
         self, rng: np.random.Generator, change: Augmentation, window: Size, smallest: float = 0.9, pixels: int = 500_000
@@ -90,14 +105,18 @@ class Objects:
         count = across * across
         sizes = nominal * np.exp(rng.uniform(-_SIZE_RANGE, _SIZE_RANGE, (count, 1)))
         centres = np.array(tile) / 2 + nominal * rng.uniform(-0.1, 0.1, (count, 2))
-        tiles = self.copies(rng, change, tile, centres, sizes[:, 0])
+        picks, maps, lights = self._draw(rng, change, centres, sizes[:, 0])
+        tiles, chroma = render(self.cutouts, picks, maps, lights, tile), None
+        if self.colors is not None:
+            gains = change.lighting.color_gains(rng, lights)
+            chroma = render_chroma(self.colors, picks, maps, lights, gains, tile, across)
         grid = tiles.reshape(across, across, tile[1], tile[0]).transpose(0, 2, 1, 3).reshape(across * tile[1], -1)
         corners = np.stack(np.divmod(np.arange(count), across)[::-1], axis=1) * tile
-        return ObjectMosaic(grid, tile, np.concatenate([centres + corners, sizes], axis=1))
+        return ObjectMosaic(grid, tile, np.concatenate([centres + corners, sizes], axis=1), chroma)
 
 
 def cut_objects(
-    found: Sequence[tuple[Photo, Sequence[Mark]]], window: Size, progress: Progress, edges: bool
+    found: Sequence[tuple[Photo, Sequence[Mark]]], window: Size, progress: Progress, edges: bool, color: bool = False
 ) -> Objects:
     """Cut each mark out of its photo. A box of another shape than the window's keeps its centre and its area.
 
@@ -107,17 +126,17 @@ def cut_objects(
     size = round(box[0] * (1 + 2 * _SURROUND)), round(box[1] * (1 + 2 * _SURROUND))
 
     def cut(task: tuple[Photo, Sequence[Mark]]) -> list[Pixels]:
-        pixels = task[0].pixels()
+        pixels = task[0].pixels(color)
         area = box[0] * box[1]
         return [_cut(pixels, mark, sqrt(mark.width * mark.height / area), size, edges) for mark in task[1]]
 
-    cutouts = np.empty((sum(len(marks) for _, marks in found), size[1], size[0]), np.uint8)
+    cutouts = np.empty((sum(len(marks) for _, marks in found), size[1], size[0], *[3] * color), np.uint8)
     filled = 0
     progress.start("Cutting out the objects", len(found))
     for batch in tracked(cut, found, progress):
         cutouts[filled : filled + len(batch)] = batch
         filled += len(batch)
-    return Objects(cutouts, box)
+    return Objects(np.stack([*map(read_picture, cutouts)]), box, cutouts) if color else Objects(cutouts, box)
 
 
 def _cut(pixels: Pixels, mark: Mark, scale: float, size: Size, edges: bool) -> Pixels:

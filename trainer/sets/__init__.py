@@ -2,7 +2,7 @@
 
 from .dataset import Dataset, Mark, Photo
 from .reading import LabelledSet, read_labelled, read_set, refuse_whole_photos
-from .survey import box_fault, check_pictures, describe_unlabelled, survey_boxes
+from .survey import box_fault, check_color, check_pictures, describe_unlabelled, survey_boxes
 
 __all__ = [
     "Dataset",
@@ -10,6 +10,7 @@ __all__ = [
     "Mark",
     "Photo",
     "box_fault",
+    "check_color",
     "check_pictures",
     "describe_unlabelled",
     "read_labelled",

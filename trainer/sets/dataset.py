@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from cascadec.detector.arrays import Pixels
-from cascadec.detector.io.pictures import read_picture
+from cascadec.detector.io.pictures import read_colours, read_picture
 from cascadec.detector.model import Size
 
 from .vec import read_crop
@@ -62,12 +62,13 @@ class Photo:
     def points_of(self, mark: Mark) -> Keypoints:
         return self.points.get(mark[:4], NO_POINTS)
 
-    def pixels(self) -> Pixels:
-        """The picture in grey, shaped (height, width). Not every photo is a file, so read it here."""
+    def pixels(self, color: bool = False) -> Pixels:
+        """The picture in grey, shaped (height, width), or as RGB. Not every photo is a file, so read it here."""
         size = self.width, self.height
         if self.crop is not None:
-            return read_crop(self.path, self.crop, size)
-        pixels = read_picture(self.path)
+            pixels = read_crop(self.path, self.crop, size)
+            return np.dstack([pixels] * 3) if color else pixels
+        pixels = np.asarray(read_colours(self.path)) if color else read_picture(self.path)
         return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BOX)) if self.shrunk else pixels
 
     def within(self, frame: Size) -> "Photo":

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from cascadec.detector.errors import InputError
 from cascadec.detector.parallel import in_parallel
+from cascadec.detector.pixel_formats import has_color
 from cascadec.detector.progress import SILENT, Progress
 from cascadec.detector.wording import counted, listed
 
@@ -17,6 +18,7 @@ Fault = Literal["empty", "outside", "small"]
 Boxes = list[tuple[Photo, Mark]]
 
 MIN_BOX_SIDE = 8
+_COLOR_SAMPLE = 30  # photos
 
 
 class BoxSurvey(NamedTuple):
@@ -99,3 +101,11 @@ def read_all(
         several = f"{len(errors):,} pictures cannot be read:\n  " if len(errors) > 1 else ""
         raise InputError(several + listed(errors, 20, "\n  "))
     return outcomes
+
+
+def check_color(photos: Sequence[Photo], otherwise: str) -> None:
+    """Raise an InputError if an even sample of the photos is mostly grey."""
+    sample = photos[:: 1 + len(photos) // _COLOR_SAMPLE]
+    colored = read_all(lambda photo: has_color(photo.pixels(color=True)), sample, in_parallel)
+    if 2 * sum(colored) < len(sample):
+        raise InputError(f"{otherwise}, such as {sample[colored.index(False)].path}")

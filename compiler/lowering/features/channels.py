@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ....detector.features.channels import SHADE, TEXTURE, description_length, view_geometry
-from ....detector.model import Feature
+from ....detector.model import Feature, chroma_grid
 from ...targets import Target
 from ..network import OVERREAD
 from ..tables import Array, Needs, Table
@@ -36,13 +36,16 @@ class View(NamedTuple):
 class Features(pixels.Features):
     template = "features/channels.c.j2"
     byte_source = "description"
+    color = False
 
     def __init__(self, usage: Usage) -> None:
         super().__init__(usage)
         (width, height), target = usage.window, usage.target
-        self.length = description_length(usage.window)
+        self.length = description_length(usage.window, self.color)
+        self.grey_length, self.grid = description_length(usage.window), chroma_grid(usage.window)
         self._numbers = sorted({view for _, _, view in usage.features})
         self.views = [self._view(number) for number in self._numbers]
+        self.grid_views = [self._grid_view(number) for number in self._numbers]
         self.mirrors_y = bool(usage.features[0][2] & 1)  # whether the view's x is the window's y
         copies = sum(not view.in_place for view in self.views)
         scratch = (
@@ -55,7 +58,8 @@ class Features(pixels.Features):
         tables = logarithm_tables(target)
         self.looks_up = len(tables) > 1
         view_bytes = 590 if target.packed_bytes else 1000 if target.words else 750
-        self.needs = Needs(("channels.h",), tables, (), scratch, view_bytes * len(self.views) + 60 * copies, 30)
+        code_bytes = (view_bytes + 130 * self.color) * len(self.views) + 60 * copies
+        self.needs = Needs(("channels.h", *["tint.h"] * self.color), tables, (), scratch, code_bytes, 30)
 
     def fields(self, feature: Feature) -> tuple[int, ...]:
         a, b, view = feature
@@ -69,3 +73,8 @@ class Features(pixels.Features):
     def _view(self, number: int) -> View:
         width, height, *points = view_geometry(number, self.usage.window)
         return View(width, height, *(self.usage.offset(*points[n : n + 2]) for n in (0, 2, 4)))
+
+    def _grid_view(self, number: int) -> View:
+        """Each column of the grid of chroma holds its Cb, and then its Cr."""
+        columns, rows, *points = view_geometry(number, self.grid)
+        return View(columns, rows, *(2 * self.grid[1] * points[n] + points[n + 1] for n in (0, 2, 4)))

@@ -20,6 +20,7 @@ class LevelBounds(NamedTuple):
     kept_rows: dict[int, int]  # how many of its newest rows each octave must keep for this level
     overhang: int = 0  # pixels by which a final box's centre can lie outside the frame
     span: int = 0  # the most pixels of a row that a later pass reads for one patch
+    chroma_rows: int = 0  # how many of the newest must be kept where rows are the input
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,13 @@ class ScanCode:
     # Where levels are resampled from rows of octaves:
     pixels_by_ratio: Counter[int] = field(default_factory=Counter)
     source_width: int = 0  # of the longest such row
+    chroma_stride: int = 0  # bytes, of a row of chroma that is kept
     edge_copies: int = 0  # of its end pixels on each side, from which the border is made
     room: Size = (0, 0)  # for the tracker's levels, which may be a little larger
+
+    @property
+    def chroma_rows(self) -> int:
+        return max((each.chroma_rows for each in self.levels), default=0)
 
     @property
     def largest(self) -> Size:

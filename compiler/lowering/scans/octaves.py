@@ -6,14 +6,16 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....detector.boxes import stretched
 from ....detector.errors import InputError
-from ....detector.model import Chain, Pass
+from ....detector.model import Chain, Pass, chroma_grid
+from ....detector.pixel_formats import CHROMA_STEP
 from ....detector.scanning.octaves import OctaveLevel, rows_around
-from ....detector.scanning.pyramid import reciprocal
+from ....detector.scanning.pyramid import chroma_pitch, reciprocal
 from ...options import Options
-from ..integers import Range
+from ..integers import Range, round_up
 from ..sums import move_ranges
 from ..tables import Needs, Table
 from .kind import LevelBounds, ScanCode
@@ -49,6 +51,7 @@ def lower(chain: Chain, levels: Sequence[OctaveLevel], sizes: Range, options: Op
         thinned=chain.grid.thinned,
         pixels_by_ratio=pixels,
         source_width=max((options.frame[0] >> level.octave for level in levels), default=0),
+        chroma_stride=round_up(2 * ((options.frame[0] + 2) // CHROMA_STEP), 4),
         edge_copies=max(pixels, default=0) * chain.grid.border // 32 + 2,
     )
 
@@ -65,15 +68,18 @@ def _bounds(level: OctaveLevel, sizes: Range, options: Options) -> tuple[LevelBo
     # Which octave is read, as which of the level's rows are made, from which of its rows to which.
     reads = [(level.octave, every_row, above, below)]
     extents = _refined([_Extent(Range.of([2 * side * level.shrink])) for side in chain.box], chain.gate)
-    span = 0
+    span, chroma_reads = 0, []
     for later, octave in zip(chain.later, level.sources, strict=True):
         reach, shift = _reach(extents[1], later, 1, octave), extents[1].shift
         top = rows_around(((centres + shift.low) * 4 >> octave) - (reach >> 1))[0]
         bottom = rows_around(((centres + shift.high) * 4 >> octave) - (reach >> 1) + reach)[1]
         reads.append((octave, tops + height - 1, top, bottom))
         span = max(span, min((_reach(extents[0], later, 0, octave) >> 8) + 3, frame[0] >> octave))
+        chroma_reads += [_chroma_rows(later, extents[1], centres)] if later.color else []
         extents = _refined(extents, later)
-    lag = max(int((((last + 1 << octave) - 1 >> level.octave) - below[at]).max()) for octave, at, _, last in reads)
+    ends = [(at, (last + 1 << octave) - 1) for octave, at, _, last in reads]
+    ends += [(tops + height - 1, CHROMA_STEP * last) for _, last in chroma_reads]
+    lag = max(int(((last >> level.octave) - below[at]).max()) for at, last in ends)
     if options.scan.max_work:  # the order of the rows then has a say in the result
         assert level.lag >= lag
         lag = level.lag
@@ -83,6 +89,8 @@ def _bounds(level: OctaveLevel, sizes: Range, options: Options) -> tuple[LevelBo
         begun = ((below[at] + 1 + lag << level.octave + 1 >> octave) + 1) >> 1
         needed = int((np.minimum(begun, frame[1] >> octave) - top).max())
         kept_rows[octave] = max(kept_rows.get(octave, 1), needed)
+    seen = -(-np.minimum(below[tops + height - 1] + 1 + lag << level.octave, frame[1]) // CHROMA_STEP)
+    chroma_rows = max((int((seen - first).clip(1).max()) for first, _ in chroma_reads), default=0)
     natural = Range(*(side + 32 >> 6 for side in extents[0].side)).join(Range(level.smallest, level.largest))
     widths = Range(*map(sizes.clamp, natural))
     heights = Range(*(max(width * chain.aspect + 512 >> 10, 1) for width in widths))
@@ -95,7 +103,7 @@ def _bounds(level: OctaveLevel, sizes: Range, options: Options) -> tuple[LevelBo
         >= 2**15
     ):
         raise InputError("this model's boxes can grow past what 16 bits hold: give a smaller --frame or --max-size")
-    return LevelBounds(size, columns, level.cell, widths, heights, kept_rows, overhang, span), lag
+    return LevelBounds(size, columns, level.cell, widths, heights, kept_rows, overhang, span, chroma_rows), lag
 
 
 def _refined(extents: list[_Extent], source: Pass) -> list[_Extent]:
@@ -109,6 +117,13 @@ def _refined(extents: list[_Extent], source: Pass) -> list[_Extent]:
         )
         for (sides, shift), moves in zip(extents, shifts, strict=True)
     ]
+
+
+def _chroma_rows(later: Pass, extent: _Extent, centres: NDArray[np.int64]) -> tuple[NDArray[np.int64], ...]:
+    """The first and the last that a pass may read, for windows with these centres."""
+    reach = (chroma_grid(later.window)[1] - 1) * ((extent.side.high >> 2) * chroma_pitch(later)[1] >> 8)
+    ends = extent.shift.low - (reach >> 1), extent.shift.high - (reach >> 1) + reach
+    return tuple(rows_around(centres + end)[1] for end in ends)
 
 
 def _reach(extent: _Extent, later: Pass, axis: int, octave: int) -> int:

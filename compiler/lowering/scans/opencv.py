@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ....detector.model import Chain
+from ....detector.pixel_formats import PIXEL_FORMATS
 from ....detector.scanning.opencv import STRIPE_COLUMNS, OpenCvLevel
 from ...options import Options
-from ...pixel_formats import PIXEL_FORMATS
 from ..integers import Range
 from ..tables import Array, Needs, Table
 from .kind import LevelBounds, ScanCode

@@ -26,7 +26,26 @@ const library = (await WebAssembly.instantiate(code, { page: { scanned } })).ins
 const frame = document.createElement("canvas"); // what the library sees, with nothing drawn on it
 const frameContext = frame.getContext("2d", { willReadFrequently: true });
 
-// Shrink a picture to fit the compiled frame, and give it to the library in grey.
+// One pixel's bytes in each format. In YUV, an odd pixel has the Cr of the one before.
+let cr;
+function packYuv(red, green, blue, odd) {
+  const luma = (77 * red + 150 * green + 29 * blue + 128) >> 8;
+  if (odd) return [luma, cr];
+  cr = (32895 + 128 * red - 107 * green - 21 * blue) >> 8;
+  return [luma, (32895 + 128 * blue - 43 * red - 85 * green) >> 8];
+}
+const pack565 = (red, green, blue) => [red & 0xF8 | green >> 5, (green & 0x1C) << 3 | blue >> 3];
+const pack = {
+  gray: grey => [grey],
+  yuyv: packYuv,
+  uyvy: (...pixel) => packYuv(...pixel).reverse(),
+  rgb565be: pack565,
+  rgb565le: (...pixel) => pack565(...pixel).reverse(),
+  rgb888: (red, green, blue) => [red, green, blue],
+  bgr888: (red, green, blue) => [blue, green, red],
+}[build.format];
+
+// Shrink a picture to fit the compiled frame, and give it to the library: in grey, unless the model needs colour.
 function capture(picture, width, height) {
   const scale = Math.min(build.frame[0] / width, build.frame[1] / height, 1);
   [frame.width, frame.height] = [width, height].map(side => Math.max(Math.round(side * scale), 1));
@@ -37,8 +56,8 @@ function capture(picture, width, height) {
   const pixels = new Uint8Array(library.memory.buffer, library.pixels());
   for (let from = 0, to = 0; from < data.length; from += 4) {
     const grey = (19595 * data[from] + 38470 * data[from + 1] + 7471 * data[from + 2] + 32768) >> 16; // as Pillow's
-    data[from] = data[from + 1] = data[from + 2] = grey;
-    for (let byte = 0; byte < build.bytesOfGrey[grey].length; byte++) pixels[to++] = build.bytesOfGrey[grey][byte];
+    if (!build.color) data[from] = data[from + 1] = data[from + 2] = grey;
+    for (const byte of pack(data[from], data[from + 1], data[from + 2], from / 4 % frame.width & 1)) pixels[to++] = byte;
   }
   frameContext.putImageData(image, 0, 0);
   captured = `${frame.width}×${frame.height}` + (scale < 1 ? `, shrunk from ${width}×${height}` : "");

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cascadec.detector.arrays import Ints
-from cascadec.detector.features.channels import CHANNELS
-from cascadec.detector.model import MOVES, Layer, Size
+from cascadec.detector.features.channels import CHANNELS, description_length
+from cascadec.detector.model import MOVES, Layer, Pass, Size, chroma_grid
 
 from ...recipe import Blocks, NetworkRecipe
 
@@ -35,10 +35,14 @@ class Layout(NamedTuple):
         return Layer(inputs, ((-8,) * count,) * total, (2**20,) * total, (255,) * total, 12, self.shared)
 
 
-def layouts(recipe: NetworkRecipe, window: Size, outputs: int = SCORE_AND_MOVES) -> list[Layout]:
+def layouts(recipe: NetworkRecipe, source: Pass, outputs: int = SCORE_AND_MOVES) -> list[Layout]:
     """The recipe's layers of blocks, then a hidden layer that reads them all, then the outputs."""
     first, *deeper = recipe.blocks
-    inputs, grid = _over_description(window, first)
+    inputs, grid = _over_description(source.window, first)
+    if source.color:
+        columns, rows = chroma_grid(source.window)
+        chroma = description_length(source.window) + np.arange(2 * columns * rows, dtype=np.int32)
+        inputs = np.hstack([inputs, _rectangles(chroma.reshape(rows, columns, 2), (2, 2), grid)])
     found = [Layout(inputs, first.units, first.shared)]
     for blocks in deeper:
         units = np.arange(prod(grid) * found[-1].units, dtype=np.int32).reshape(*grid, -1)

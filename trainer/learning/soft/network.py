@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from cascadec.detector.arrays import Floats, Ints, Pixels, Reals
-from cascadec.detector.model import Layer, Network, Pass, Size, Stage, Tree
+from cascadec.detector.model import Layer, Network, Pass, Stage, Tree
 from cascadec.detector.progress import Progress
 
 from ...calibrating.floors import OPEN
@@ -37,21 +37,21 @@ class NetworkTrainer:
     def __init__(
         self,
         recipe: NetworkRecipe,
-        window: Size,
+        source: Pass,
         booster: Booster,
         rows: Pixels,
         moves: Floats,
         rng: np.random.Generator,
     ) -> None:
         """`moves` are the regression's targets for `rows`."""
-        self._recipe, self._window, self._box_rows, self._moves, self._rng = recipe, window, rows, moves, rng
+        self._recipe, self._source, self._box_rows, self._moves, self._rng = recipe, source, rows, moves, rng
         self._pools, self._boundary = dict(zip(SIGNS, booster.pools, strict=True)), booster.boundary()
 
     def layers(self, progress: Progress) -> tuple[Layer, ...]:
         """The trained layers. Progress advances once a round."""
         recipe, rng = self._recipe, self._rng
         sample = np.concatenate([pool.data[rng.integers(pool.size, size=3000)] for pool in self._pools.values()])
-        network = FloatNetwork(layouts(recipe, self._window), sample, rng)
+        network = FloatNetwork(layouts(recipe, self._source), sample, rng)
         network.fit(recipe, partial(self._batches, network), progress)
         return network.quantised(_UNITS)
 

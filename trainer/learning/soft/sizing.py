@@ -44,8 +44,9 @@ def fitted(recipe: Recipe, job: Job) -> Recipe:
         passes = [_largest_pass(plan, job.window) for plan in choice.passes if isinstance(plan, SoftPass)]
         return flash(with_mirror_range(choice.model(job, passes), 0))
 
-    for whole, least in ((_for_data(recipe, job), _SMALLEST_CASCADE), (_for_data(TINY, job), 0)):
-        choices = [_shrunk(whole, percent / 100) for percent in range(least, 101)]
+    for whole, least in [(recipe, 0)] if job.settings.color else [(recipe, _SMALLEST_CASCADE), (TINY, 0)]:
+        sized = _for_data(whole, job)
+        choices = [_shrunk(sized, percent / 100) for percent in range(least, 101)]
         if fitting := bisect_right(choices, budget, key=most_flash):
             return choices[fitting - 1]
     needed = most_flash(choices[0])
@@ -144,5 +145,5 @@ def _largest_pass(plan: SoftPass, smallest_box: Size) -> Pass:
     stages = tuple(Stage((tree,), floor) for tree, floor in pairs)
     moves = Refinement(trees(plan.box_trees), trees(plan.box_trees), trees(plan.box_trees), plan.limit)
     if plan.network:
-        network = Network(tuple(each.largest() for each in layouts(plan.network, blank.window)), 0, plan.limit)
+        network = Network(tuple(each.largest() for each in layouts(plan.network, blank)), 0, plan.limit)
     return structs.replace(blank, stages=stages, refinement=moves if plan.box_trees else None, network=network)

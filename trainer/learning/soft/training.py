@@ -49,7 +49,7 @@ class SoftTrainer:
         grown = self._grown()
         if plan.network and (targets := self._box_targets(self._miner(self._blank))):
             job.progress.start(f"{plan.title}: training the network", ROUNDS)
-            trainer = NetworkTrainer(plan.network, grown.window, self._booster, *targets, self._random("network"))
+            trainer = NetworkTrainer(plan.network, grown, self._booster, *targets, self._random("network"))
             grown = replace(grown, network=Network(trainer.layers(job.progress), OPEN, plan.limit))
         grown = with_floors(job, self._recipe, plan, self._model(grown))
         if plan.box_trees:

@@ -1,6 +1,7 @@
 """Growing trees. They see a window as a row of bytes, and each node tests the difference of two."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import prod
 from typing import NamedTuple
 
@@ -46,6 +47,11 @@ ROWS = {
         lambda a, b, window: gradients.places(window)[a] + gradients.places(window)[b],
     ),
     "channels": RowKind(channels.description_length, channels.describe_all, lambda a, b, _: (a, b, 0)),
+    "color-channels": RowKind(
+        partial(channels.description_length, color=True),
+        partial(channels.describe_all, color=True),
+        lambda a, b, _: (a, b, 0),
+    ),
 }
 
 
