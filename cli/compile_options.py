@@ -40,4 +40,4 @@ def as_options(**values: Any) -> "Options":
 
     names = {field.name for field in fields(Scan)} - {field.name for field in fields(Options)}
     scan = Scan(**{name: values.pop(name) for name in names & values.keys()})
-    return Options(scan=scan, **values | {"pixel_format": values["pixel_format"] or "gray"})
+    return Options(scan=scan, pixel_format=values.pop("pixel_format") or "gray", **values)

@@ -31,7 +31,7 @@ class PixelFormat(NamedTuple):
 
 
 def luma(red: Numbers, green: Numbers, blue: Numbers) -> Numbers:
-    return (77 * red + 150 * green + 29 * blue + 128) >> 8
+    return np.asarray((77 * red + 150 * green + 29 * blue + 128) >> 8)
 
 
 def chroma(red: Numbers, green: Numbers, blue: Numbers) -> Channels:
@@ -40,7 +40,7 @@ def chroma(red: Numbers, green: Numbers, blue: Numbers) -> Channels:
 
 
 def _grey_565(high: Numbers, low: Numbers) -> Numbers:
-    return (633 * (high >> 3) + 607 * ((high & 7) << 3 | low >> 5) + 239 * (low & 31) + 128) >> 8
+    return np.asarray((633 * (high >> 3) + 607 * ((high & 7) << 3 | low >> 5) + 239 * (low & 31) + 128) >> 8)
 
 
 def _chroma_565(high: Numbers, low: Numbers) -> Channels:

@@ -13,7 +13,7 @@ from ..test_pictures.scenes import Sample
 def costly_pictures(worst: Sample) -> Iterator[Sample]:
     """Beside the worst frame found. Blank rows fill the bucket, so that the rows after them can take most."""
     pixels = worst.pixels
-    rows = np.indices(pixels.shape, sparse=True)[0] * 6 // len(pixels)
+    rows = np.arange(len(pixels)).reshape(-1, *[1] * (pixels.ndim - 1)) * 6 // len(pixels)
     for name, blank in (("its top half", rows < 3), ("all but its end", rows < 5), ("every other band", rows % 2 == 0)):
         yield Sample(f"{worst.name}, with {name} blank", np.where(blank, np.uint8(128), pixels))
     yield Sample("a whole frame of noise", np.random.default_rng(0).integers(0, 256, pixels.shape, np.uint8))

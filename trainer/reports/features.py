@@ -32,8 +32,8 @@ def draw_features(model: Model) -> Image.Image:
     key = (
         "A brighter pixel raises the feature where it is red and lowers it where blue. Where green, either may happen."
     )
-    strip = [("The strip below a window is its grid of colours, with blueness and redness in turn.", [])] * model.color
-    return sheet([*sections, (key, []), *strip], SHOWN // 2)
+    keys = [key, *["The strip below a window is its grid of colours, with blueness and redness in turn."] * model.color]
+    return sheet([*sections, *((line, []) for line in keys)], SHOWN // 2)
 
 
 def responses(source: Pass, probed: Sequence[Feature]) -> Floats:

@@ -122,7 +122,7 @@ def render_chroma(
     """The chroma of a mosaic of such copies, `across` to a row. Its sources are RGB."""
     rows, columns = -(-len(picks) // across * size[1] // CHROMA_STEP), (across * size[0] + 2) // CHROMA_STEP
     colors = np.empty((3, rows, columns), np.float32)
-    _sample_colors(np.require(sources, requirements="CW"), picks, maps, lights, gains, _NOISE, *size, across, colors)
+    _sample_colors(sources, picks, maps, lights, gains, _NOISE, *size, across, colors)
     return np.stack(chroma(*colors.astype(np.int32)), axis=2).clip(0, 255).astype(np.uint8)
 
 

@@ -68,8 +68,8 @@ class Photo:
         if self.crop is not None:
             pixels = read_crop(self.path, self.crop, size)
             return np.dstack([pixels] * 3) if color else pixels
-        pixels = np.asarray(read_colours(self.path)) if color else read_picture(self.path)
-        return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BOX)) if self.shrunk else pixels
+        pixels = np.array(read_colours(self.path)) if color else read_picture(self.path)
+        return np.array(Image.fromarray(pixels).resize(size, Image.Resampling.BOX)) if self.shrunk else pixels
 
     def within(self, frame: Size) -> "Photo":
         """The photo and its marks as a camera with this frame would see them. It keeps its shape, and never grows."""

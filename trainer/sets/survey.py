@@ -107,5 +107,5 @@ def check_color(photos: Sequence[Photo], otherwise: str) -> None:
     """Raise an InputError if an even sample of the photos is mostly grey."""
     sample = photos[:: 1 + len(photos) // _COLOR_SAMPLE]
     colored = read_all(lambda photo: has_color(photo.pixels(color=True)), sample, in_parallel)
-    if 2 * sum(colored) < len(sample):
+    if 2 * colored.count(False) > len(sample):
         raise InputError(f"{otherwise}, such as {sample[colored.index(False)].path}")
