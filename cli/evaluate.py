@@ -72,8 +72,9 @@ def _summary(evaluation: "Evaluation") -> list[str]:
         f"Precision is {point.precision:.1%}, average precision {curve.average_precision:.1%}, "
         f"and a picture's count is off by {evaluation.count_error:.2f} on average.",
         *evaluation.misses.advice(evaluation.min_size),
+        *(["", *_label_table(evaluation), "", "All labels together:"] if evaluation.labels else [""]),
     ]
-    lines += ["", "false positives  recall  threshold"]
+    lines += ["false positives  recall  threshold"]
     for count, choice in evaluation.choices().items():
         lines.append(f"{f'at most {count}':>15}  {curve.recall(choice):6.1%}  {choice.threshold:9}")
     if evaluation.by is not None:
@@ -82,4 +83,21 @@ def _summary(evaluation: "Evaluation") -> list[str]:
         lines += ["", f"{evaluation.by:{width}}  objects    found  recall"]
         for value, group in groups.items():
             lines.append(f"{value:{width}}  {group.objects:7,}  {group.found:7,}  {group.recall:6.1%}")
+    return lines
+
+
+def _label_table(evaluation: "Evaluation") -> list[str]:
+    width = max(map(len, ["label", *evaluation.labels]))
+    lines = [f"{'label':{width}}  objects  recall  false positives  average precision  count error"]
+    for label, part in evaluation.labels.items():
+        lines.append(
+            f"{label:{width}}  {part.curve.objects:7,}  {part.recall:6.1%}  {part.point.false_positives:15,}  "
+            f"{part.curve.average_precision:17.1%}  {part.count_error:11.2f}"
+        )
+    recall = evaluation.mean(lambda part: part.recall)
+    lines.append(f"{'mean':{width}}  {recall:15.1%}  {evaluation.mean_average_precision:34.1%}")
+    for true, row in evaluation.confusions.items():
+        lines += [
+            f"Of {true}, {count:,} got the label {label}." for label, count in row.items() if count and label != true
+        ]
     return lines

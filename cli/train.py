@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from click import command, option
 
-from .options import camera_option, images_option, label_option, out_option, size
+from .options import camera_option, images_option, out_option, size
 from .terminal import say, tell
 
 if TYPE_CHECKING:
@@ -27,7 +27,8 @@ _EFFORT = "Scales the samples and the mining, and so the time: 0.1 is a quick tr
 @option("--preset", default="fast", metavar="fast|tiny|jorgensen|shen", help=_PRESETS)
 @option("--window", type=size, metavar="WxH", help="[default: from the boxes' shape]")
 @camera_option
-@label_option
+@option("--label", multiple=True, metavar="NAME", help="Which boxes to learn. Several make one model for them all.")
+@option("--all-labels", is_flag=True, help="Make one model for all the labels of the positives.")
 @option("--max-positives", type=int, metavar="N", help="Draw this many objects at random.")
 @option("--seed", default=0, metavar="N", help="The same seed gives the same file.")
 @option("--features", metavar="KIND", help="Such as haar, haar45 or covariance.")

@@ -1,6 +1,8 @@
 """Whether a set's objects come in crowds, as cells or parts on a tray do, and what a detector must then allow for."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +33,11 @@ def crowd_in(scenes: Sequence[Photo]) -> Crowd | None:
     count = sum(len(marks) for _, marks in found)
     if count < _LEAST_CROWD * max(len(scenes), 1):
         return None
-    overlaps = [share for _, marks in found for share in nearest_overlaps(marks, range(len(marks)))]
+    alike = defaultdict[tuple[int, str], list[Mark]](list)  # objects of two labels may lie on each other anyway
+    for number, photo in enumerate(scenes):
+        for mark, label in zip_longest(photo.marks, photo.labels):
+            alike[number, label] += [] if mark.ignore else [mark]
+    overlaps = [share for marks in alike.values() for share in nearest_overlaps(marks, range(len(marks)))]
     cut = sum(at_edge(mark, photo) for photo, marks in found for mark in marks)
     frames = sum(photo.width * photo.height for photo in scenes) / FRAME_PIXELS
     return Crowd(count / frames, round(100 * np.quantile(overlaps, 0.95)), cut / count)

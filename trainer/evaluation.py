@@ -1,20 +1,21 @@
 """How well detections agree with a set's true boxes."""
 
-import re
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, product
+from functools import cached_property
+from itertools import groupby, product, zip_longest
 from math import frexp
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from cascadec.detector.boxes import Box
 from cascadec.detector.errors import InputError
-from cascadec.detector.model import Model, Size
+from cascadec.detector.model import MAX_LABELS, Model, Size
 from cascadec.detector.model.storage import ModelSource, load_model
 from cascadec.detector.parallel import in_parallel
 from cascadec.detector.progress import SILENT, Progress
@@ -25,7 +26,7 @@ from cascadec.detector.wording import listed
 from .misses import Misses, count_misses
 from .overlaps import overlap
 from .sets import Dataset, Mark, check_color, describe_unlabelled, read_labelled
-from .sets.text import folded, quoted
+from .sets.text import folded, natural, quoted
 
 MIN_OVERLAP = 0.5
 USUAL_FALSE_POSITIVES = (0, 10, 31, 50, 100, 215)  # the counts at which papers on faces give their recall
@@ -97,7 +98,7 @@ class GroupRecall(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
-    """How a model did on a set."""
+    """How a model did on a set. With several labels, a box is a hit only on an object of its own."""
 
     model: Model
     scan: Scan
@@ -109,6 +110,51 @@ class Evaluation:
     def point(self) -> Point:
         """What the scan's threshold gives."""
         return self.curve.at(self.scan.threshold)
+
+    @cached_property
+    def labels(self) -> dict[str, "Evaluation"]:
+        """How it did on each of several labels."""
+        parts = {}
+        for label in self.dataset.labels:
+            dataset = self.dataset.keeping(label)
+            curve = match([photo.marks for photo in dataset.photos], self._boxes(KEEP_ALL, label))
+            parts[label] = replace(self, dataset=dataset, curve=curve)
+        return parts
+
+    def mean(self, figure: Callable[["Evaluation"], float]) -> float:
+        """A figure's mean over the labels of which the set has objects."""
+        return fmean([figure(part) for part in self.labels.values() if part.curve.objects] or [0])
+
+    @property
+    def mean_average_precision(self) -> float:
+        return self.mean(lambda part: part.curve.average_precision) if self.labels else self.curve.average_precision
+
+    @property
+    def confusions(self) -> dict[str, dict[str, int]]:
+        """For each true label, how many of its objects got a box of each label at the scan's threshold."""
+        photos, labels = self.dataset.photos, self.dataset.labels
+        true = [self.dataset.labels_in(photo) for photo in photos]
+        verdicts = match([photo.marks for photo in photos], self._boxes(self.scan.threshold)).verdicts
+        pairs = Counter((true[v.photo][v.mark or 0], v.box.label) for v in verdicts if v.outcome == "hit")
+        return {label: {found: pairs[label, found] for found in labels} for label in labels}
+
+    def rescored(self, model: Model) -> "Evaluation":
+        """What the same model with another zero would give, for one label."""
+        shift = self.model.zero - model.zero
+        boxes = [[box._replace(score=box.score + shift) for box in each] for each in self._boxes(KEEP_ALL)]
+        return replace(self, model=model, curve=match([photo.marks for photo in self.dataset.photos], boxes))
+
+    def _boxes(self, threshold: int, label: str | None = None) -> list[list[Box]]:
+        boxes: list[list[Box]] = [[] for _ in self.dataset.photos]
+        for photo, box, *_ in self.curve.verdicts:
+            if box.score >= threshold and label in (None, box.label):
+                boxes[photo].append(box)
+        return boxes
+
+    @property
+    def recall(self) -> float:
+        """At the scan's threshold."""
+        return self.curve.recall(self.point)
 
     @property
     def count_error(self) -> float:
@@ -150,7 +196,7 @@ class Evaluation:
             "images": len(self.dataset.photos),
             "objects": self.curve.objects,
             **self.point._asdict(),
-            "recall": self.curve.recall(self.point),
+            "recall": self.recall,
             "precision": self.point.precision,
             "average_precision": self.curve.average_precision,
             "count_error": self.count_error,
@@ -158,6 +204,13 @@ class Evaluation:
             "recall_at": {str(count): self.curve.recall(point) for count, point in choices.items()},
             "threshold_at": {str(count): point.threshold for count, point in choices.items()},
         }
+        if self.labels:
+            figures |= {
+                "mean_average_precision": self.mean_average_precision,
+                "mean_recall": self.mean(lambda part: part.recall),
+                "labels": {label: part.figures() for label, part in self.labels.items()},
+                "confusions": self.confusions,
+            }
         if self.by is None:
             return figures
         within = {str(count): self.recall_by(self.by, point.threshold) for count, point in choices.items()}
@@ -180,7 +233,7 @@ def evaluate(
     by: str | None = None,
     frame: Size | None = None,
 ) -> Evaluation:
-    """Run a model on a set, on all cores. Among several labels, the model's own is the default.
+    """Run a model on a set, on all cores. Among a set's labels, the model's own are the default.
 
     A plain folder has no objects, so it measures false positives alone. `held_out` keeps to the set's own validation
     and test splits. `by` names a column of a CSV set, for each of whose values recall is given too. `frame`
@@ -193,8 +246,11 @@ def evaluate(
     if not isinstance(dataset, Dataset):
         labelled = read_labelled(dataset, images, attribute=by or "")
         own = model.title if len(labelled.labels) > 1 and labelled.has(model.title) else None
-        dataset = labelled.select(own if label is None else label)
-    dataset = dataset.within(frame)
+        label = own if label is None else label
+        dataset = labelled.everything if model.labels and label is None else labelled.select(label)
+    elif label is None:
+        label = dataset.label
+    dataset = (_of_labels(dataset, model.labels, label) if model.labels else dataset).within(frame)
     if held_out:
         dataset = replace(dataset, photos=tuple(photo for photo in dataset.photos if photo.split == "held-out"))
         if not dataset.photos:
@@ -208,19 +264,36 @@ def evaluate(
     progress.start("Evaluating", len(dataset.photos))
     detections = []
     for boxes in in_parallel(lambda photo: detector(photo.pixels(model.color)), dataset.photos):
-        detections.append(boxes)
+        detections.append([box for box in boxes if not dataset.label or box.label in (None, dataset.label)])
         progress.advance()
-    return Evaluation(model, scan, dataset, match([photo.marks for photo in dataset.photos], detections), by)
+    labels = [dataset.labels_in(photo) for photo in dataset.photos]
+    return Evaluation(model, scan, dataset, match([photo.marks for photo in dataset.photos], detections, labels), by)
 
 
-def match(marks: Sequence[Sequence[Mark]], detections: Sequence[Sequence[Box]]) -> Curve:
-    """Judge each photo's detections by its marks.
+def _of_labels(dataset: Dataset, labels: tuple[str, ...], chosen: str | None) -> Dataset:
+    """The boxes of a model's several labels, or of the one that is chosen, spelt as the model spells them."""
+    known, spelt = listed(list(map(quoted, labels)), MAX_LABELS), {folded(name): name for name in labels}
+    if chosen is not None:
+        if folded(chosen) not in spelt:
+            raise InputError(f"--label: the model has no label {quoted(chosen)}, only {known}")
+        return dataset.keeping(spelt[folded(chosen)])
+    pairs = (pair for photo in dataset.photos for pair in zip_longest(photo.marks, photo.labels, fillvalue=None))
+    present = {name for mark, name in pairs if mark and not mark.ignore}
+    if present and present.isdisjoint(spelt):
+        raise InputError(f"the set's boxes have none of the model's labels, {known}: name theirs with --label")
+    return dataset.keeping(*labels)
+
+
+def match(
+    marks: Sequence[Sequence[Mark]], detections: Sequence[Sequence[Box]], labels: Sequence[Sequence[str | None]] = ()
+) -> Curve:
+    """Judge each photo's detections by its marks. Given the marks' `labels`, one that has one takes no other's box.
 
     Best score first, a detection takes the mark that it overlaps most among those not yet found. It is false unless
     they share more than half of their union, so a second box on one object is false. Ignored marks are never used up.
     """
-    pairs = enumerate(zip(marks, detections, strict=True))
-    verdicts = [verdict for photo, (true, found) in pairs for verdict in _judge(photo, true, found)]
+    photos = enumerate(zip(marks, labels or [[None] * len(each) for each in marks], detections, strict=True))
+    verdicts = [verdict for number, photo in photos for verdict in _judge(number, *photo)]
     verdicts.sort(key=lambda verdict: -verdict.box.score)
     points = [Point(verdicts[0].box.score + 1 if verdicts else 0, 0, 0)]
     for score, tied in groupby(verdicts, key=lambda verdict: verdict.box.score):
@@ -230,19 +303,20 @@ def match(marks: Sequence[Sequence[Mark]], detections: Sequence[Sequence[Box]]) 
     return Curve(sum(not mark.ignore for true in marks for mark in true), tuple(verdicts), tuple(points))
 
 
-def _judge(photo: int, marks: Sequence[Mark], boxes: Sequence[Box]) -> list[Verdict]:
+def _judge(photo: int, marks: Sequence[Mark], labels: Sequence[str | None], boxes: Sequence[Box]) -> list[Verdict]:
     boxes = sorted(boxes, key=lambda box: (box.score, box), reverse=True)
-    found: set[tuple[float, ...]] = set()  # by place, so that a mark that is listed twice is found once
+    found: set[tuple[object, ...]] = set()  # by place, so that a mark that is listed twice is found once
     verdicts = []
     for box, overlapping in zip(boxes, _overlapping(marks, boxes), strict=True):
-        free = [(share, marks[n], n) for share, n in overlapping if marks[n][:4] not in found]
+        own = [(share, n) for share, n in overlapping if labels[n] in (None, box.label)]
+        free = [(share, marks[n], n) for share, n in own if (marks[n][:4], labels[n]) not in found]
         if not free:
             verdicts.append(Verdict(photo, box, "false", None))
             continue
         _, mark, number = max(free)
         verdicts.append(Verdict(photo, box, "ignored" if mark.ignore else "hit", number))
         if not mark.ignore:
-            found.add(mark[:4])
+            found.add((mark[:4], labels[number]))
     return verdicts
 
 
@@ -283,5 +357,5 @@ def _groups(dataset: Dataset, column: str) -> dict[str, list[tuple[int, int]]]:
             if not mark.ignore:
                 value = next((cells[heading] for heading in wanted if heading in cells), "")
                 groups[spellings.setdefault(folded(value), value)].append((number, at))
-    in_order = sorted(groups, key=lambda value: (not value, re.sub("[0-9]+", lambda n: n[0].zfill(20), folded(value))))
+    in_order = sorted(groups, key=lambda value: (not value, natural(value)))
     return {value: groups[value] for value in in_order}

@@ -4,36 +4,40 @@ import hashlib
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from cascadec import detector
+from cascadec.detector.arrays import Ints
 from cascadec.detector.errors import InputError
-from cascadec.detector.model import Model, Size
+from cascadec.detector.model import MAX_LABELS, Model, Size
 from cascadec.detector.progress import SILENT, Progress
-from cascadec.detector.wording import counted
+from cascadec.detector.wording import counted, listed
 
 from .checkpoints import Checkpoint
 from .crowds import Crowd, crowd_in
 from .parallel import generator, tracked
+from .positives import read_positives
 from .samples.backgrounds import Backgrounds
 from .samples.objects import Objects, cut_objects
 from .sets import (
     Dataset,
+    Mark,
     Photo,
     check_color,
     check_pictures,
     describe_unlabelled,
     read_labelled,
-    read_set,
     refuse_whole_photos,
     survey_boxes,
 )
+from .sets.text import quoted
 from .settings import Settings
-from .split import Found, Split, split_data, window_for
+from .shapes import vary_in_shape, with_shape
+from .split import MIN_OBJECTS, Found, Split, label_numbers, split_data, window_for
 
 SetPath = Path | str
 FlashEstimate = Callable[[Model], int]  # the caller gets one from the compiler
@@ -52,10 +56,11 @@ class Job:
     checkpoint: Checkpoint
     flash: FlashEstimate | None  # given whenever settings.max_flash is
     progress: Progress
-    label: str
+    labels: tuple[str, ...]
     split: Split
     crowd: Crowd | None
     widths: tuple[float, float] | None  # of the narrowest and the widest objects, if the camera's frame is known
+    describes: bool = False  # whether a last pass gives each box its label and its shape
 
     def random(self, *names: str | int) -> np.random.Generator:
         """Random numbers for one named piece of work."""
@@ -73,11 +78,8 @@ def prepare(
     progress: Progress = SILENT,
 ) -> Job:
     """Read, check and split the sets. Every picture is decoded now, so a damaged one is named before training."""
-    marked = [read_set(path, settings.label, images, settings.window) for path in positives]
+    marked, labels = read_positives(positives, settings, images)
     marked = [each.within(settings.frame) if each.annotated else each for each in marked]
-    labels = sorted({each.label.casefold(): each.label for each in marked if each.label}.values())
-    if len(labels) > 1:
-        raise InputError(f"the --positives have several labels, so choose one with --label: {', '.join(labels)}")
     for path, each in zip(positives, marked, strict=True):
         if not each.annotated:
             refuse_whole_photos(path, each)
@@ -91,8 +93,10 @@ def prepare(
     if settings.color:
         check_color([photo for photo, _ in split.objects], "--color needs colour, and most of the --positives are grey")
         check_color(split.backgrounds, "most negatives are grey, so --color would learn that all colour is an object")
-    window = settings.window or window_for(split.objects)
-    _note_misfits(split.objects, window, progress)
+    numbers, held_numbers = (label_numbers(found, labels) for found in (split.objects, split.held_objects))
+    groups = _by_label(split.objects, numbers, labels)
+    window = settings.window or window_for(*groups)
+    _note_misfits(groups, window, progress)
     crowd = crowd_in(split.scenes)
     edges = crowd is not None and crowd.often_cut
     try:
@@ -100,11 +104,15 @@ def prepare(
             cut_objects(found, window, progress, edges, settings.color) for found in (split.objects, split.held_objects)
         )
         cutouts = [(each.cutouts if each.colors is None else each.colors).data for each in (objects, held)]
-        key = _key(settings, split, cutouts, progress)
+        key = _key(settings, split, [*cutouts, numbers.data], progress)
     except InputError:
         photos = [photo for photo, _ in split.objects + split.held_objects] + split.backgrounds + split.held_backgrounds
         check_pictures(Dataset(tuple(dict.fromkeys(photos)), None, annotated=False), progress)  # to name them all
         raise
+    if len(labels) > 1:
+        objects, held = replace(objects, labels=numbers), replace(held, labels=held_numbers)
+        counts = [f"{name} ({len(group):,})" for name, group in zip(labels, groups, strict=True)]
+        progress.note(f"The labels are {listed(counts, MAX_LABELS)}.")
     progress.note(
         f"Learning from {counted(len(objects), 'object')} and {counted(len(split.backgrounds), 'background')}, "
         f"with {counted(len(held), 'object')} held out. The smallest box is {window[0]}x{window[1]}."
@@ -112,24 +120,40 @@ def prepare(
     saved = Checkpoint(checkpoint, key)
     if message := saved.describe():
         progress.note(message)
-    backgrounds = Backgrounds(split.backgrounds, settings.color), Backgrounds(split.held_backgrounds, settings.color)
-    label = labels[0] if labels else settings.label or "object"
-    widths = _widths(split.objects, window) if settings.frame and all(each.annotated for each in marked) else None
-    return Job(settings, window, objects, held, *backgrounds, saved, flash, progress, label, split, crowd, widths)
+    boxed = all(each.annotated for each in marked)
+    usual = settings.preset == "fast" and not (settings.features or settings.learner or settings.bins)
+    describes = len(labels) > 1 or (usual and boxed and vary_in_shape(groups[0]))
+    backgrounds, held_backgrounds = (
+        Backgrounds([with_shape(photo, window) for photo in photos] if describes else photos, settings.color)
+        for photos in (split.backgrounds, split.held_backgrounds)
+    )
+    data = objects, held, backgrounds, held_backgrounds
+    widths = _widths(groups, window) if settings.frame and boxed else None
+    return Job(settings, window, *data, saved, flash, progress, labels, split, crowd, widths, describes)
 
 
-def _widths(objects: Found, window: Size) -> tuple[float, float]:
-    """As boxes of the window's shape, and without the odd stray box."""
-    areas = [mark.width * mark.height for _, marks in objects for mark in marks]
-    least, most = np.sqrt(np.quantile(areas, [0.005, 0.995]) * window[0] / window[1])
-    return least, most
+def _by_label(objects: Found, numbers: Ints, labels: tuple[str, ...]) -> list[list[Mark]]:
+    marks = [mark for _, marks in objects for mark in marks]
+    groups = [[marks[n] for n in np.flatnonzero(numbers == number)] for number in range(len(labels))]
+    for name, group in zip(labels, groups, strict=True):
+        if len(group) < MIN_OBJECTS // 2:
+            remedy = "box more, or choose the other labels with --label"
+            raise InputError(f"{quoted(name)} has too few objects to learn from, {len(group)}: {remedy}")
+    return groups
 
 
-def _note_misfits(objects: Found, window: Size, progress: Progress) -> None:
-    boxes = [mark for _, marks in objects for mark in marks]
+def _widths(groups: list[list[Mark]], window: Size) -> tuple[float, float]:
+    """As boxes of the window's shape, and without the odd stray box of each label."""
+    areas = [np.quantile([mark.width * mark.height for mark in marks], [0.005, 0.995]) for marks in groups]
+    widths = np.sqrt(np.multiply(areas, window[0] / window[1]))
+    return widths.min(), widths.max()
+
+
+def _note_misfits(groups: list[list[Mark]], window: Size, progress: Progress) -> None:
+    boxes = [mark for marks in groups for mark in marks]
     if small := sum(box.width * box.height < 0.7 * window[0] * window[1] for box in boxes):
         progress.note(f"{counted(small, 'object')} of {len(boxes):,} would be too small to find without --min-size.")
-    suggested = window_for(objects)
+    suggested = window_for(*groups)
     if not 2 / 3 < window[0] * suggested[1] / (window[1] * suggested[0]) < 3 / 2:
         progress.note(f"--window has another shape than the boxes, which are about {suggested[0]}x{suggested[1]}.")
 

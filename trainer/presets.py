@@ -79,6 +79,20 @@ TINY = Recipe(
     **_augmented(0.65, blur=0.18, sharpen=0.55, gamma=0.35, contrast=0.3, side_light=0.25, noise=3, harsh=0.05),
 )  # fmt: skip
 
+# The last pass of a model with several labels or shapes. It is a network alone.
+TRAITS = SoftPass(
+    "traits", "channels", area=400, margin=2, trees=0, search=TreeSearch(1, 0, 0, 0), shrinkage=1, negative_weight=1,
+    mine_at=(), background_mosaics=600, object_mosaics=200, trees_per_batch=0, tree_cost=0, survivor_cost=0,
+    carry=16, limit=128, mosaic_size=2,
+    network=NetworkRecipe(
+        (Blocks(3, 7 / 3, 12),), 32, 500, negative_weight=1, box_weight=0.3, weight_decay=0.3, dropout=0.1
+    ),
+)  # fmt: skip
+SMALL_TRAITS = replace(
+    TRAITS, area=144, margin=0,
+    network=NetworkRecipe((Blocks(3, 1, 8),), 16, 500, negative_weight=1, box_weight=0.3, weight_decay=0.3, dropout=0),
+)  # fmt: skip
+
 JORGENSEN = Recipe(
     passes=(
         StagedPass(

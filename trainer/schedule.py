@@ -7,12 +7,17 @@ from cascadec.detector.progress import Progress
 
 from .recipe import Recipe, SoftPass, StagedPass
 
+TRAIT_TASKS = "Labels and shapes: mining", "Labels and shapes: training the network"
+
 
 class WholeRun(Progress):
     """Shows a recipe's tasks as parts of one task of 100 steps. A task that was not foreseen leaves the bar still."""
 
-    def __init__(self, shown: Progress, recipe: Recipe) -> None:
+    def __init__(self, shown: Progress, recipe: Recipe, describes: bool = False) -> None:
         costs = forecast(recipe)
+        if describes:
+            threshold, share = costs.pop("Choosing the threshold"), sum(costs.values()) / 15
+            costs |= dict.fromkeys(TRAIT_TASKS, share) | {"Choosing the threshold": threshold}
         ends = [100 * end / sum(costs.values()) for end in accumulate(costs.values())]
         self._spans = dict(zip(costs, zip([0.0, *ends], ends, strict=False), strict=True))
         self._shown, self._percent = shown, 0

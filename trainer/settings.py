@@ -1,5 +1,6 @@
 """The options of training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cascadec.detector.errors import InputError
@@ -7,6 +8,7 @@ from cascadec.detector.model import Size
 from cascadec.detector.scanning.options import check_frame
 
 from .sets.reading import MAX_LABEL_LENGTH
+from .sets.text import folded
 
 FRAME_PIXELS = 320 * 240  # costs and false positives are counted by frames of this size
 MIN_WINDOW_SIDE = 8
@@ -19,7 +21,7 @@ class Settings:
 
     preset: str = "fast"
     window: Size | None = None  # the smallest box that the model finds by default
-    label: str | None = None
+    label: str | Sequence[str] | None = None  # several make one model that tells them apart
     max_positives: int | None = None
     seed: int = 0
     features: str | None = None
@@ -30,6 +32,7 @@ class Settings:
     effort: float = 1.0  # scales the samples drawn and the pictures mined, and so the time taken
     frame: Size | None = None  # the camera's, which each picture is shrunk to fit
     color: bool = False  # whether later passes see colours too
+    all_labels: bool = False  # all that the positives have
 
     def __post_init__(self) -> None:
         check_frame(self.frame)
@@ -44,7 +47,15 @@ class Settings:
         ):
             if number is not None and number < least:
                 raise InputError(f"{option} is at least {least}, not {number}")
-        if self.label and len(self.label) > MAX_LABEL_LENGTH:
-            raise InputError(f"--label has at most {MAX_LABEL_LENGTH} characters, not {len(self.label):,}")
+        if (longest := max(map(len, self.labels), default=0)) > MAX_LABEL_LENGTH:
+            raise InputError(f"--label has at most {MAX_LABEL_LENGTH} characters, not {longest:,}")
+        if self.labels and self.all_labels:
+            raise InputError("give --label or --all-labels, not both")
         if not 0.01 <= self.effort <= 10:
             raise InputError(f"--effort is from 0.01 to 10, not {self.effort}")
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Those that `label` names, each once."""
+        given = [self.label] if isinstance(self.label, str) else self.label or ()
+        return tuple({folded(name): name for name in given}.values())

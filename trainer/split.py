@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import sqrt
+from math import prod, sqrt
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -12,11 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from cascadec.detector.arrays import Ints
 from cascadec.detector.errors import InputError
 from cascadec.detector.model import Size
 
 from .parallel import generator
 from .sets import Dataset, Mark, Photo, box_fault
+from .sets.text import folded
 from .settings import MAX_WINDOW_SIDE, MIN_WINDOW_SIDE, Settings
 
 MIN_OBJECTS = 10
@@ -70,11 +72,24 @@ def split_data(positives: Sequence[Dataset], negatives: Sequence[Dataset], setti
     return Split(trained, judged, kept or out, out or kept, not (kept and out), scenes, held_scenes)
 
 
-def window_for(objects: Found) -> Size:
-    """A window in the shape of the median box: of 576 pixels or so, unless over a fifth of the objects are smaller."""
-    boxes = [mark for _, marks in objects for mark in marks]
-    aspect = median(box.width / box.height for box in boxes)
-    area = min(sorted(box.width * box.height for box in boxes)[len(boxes) // 5], _WINDOW_AREA)
+def label_numbers(objects: Found, labels: Sequence[str]) -> Ints:
+    """Which of the labels each object has."""
+    if len(labels) == 1:
+        return np.zeros(sum(len(marks) for _, marks in objects), np.int32)
+    numbers, names = {folded(name): number for number, name in enumerate(labels)}, list[str]()
+    for photo, marks in objects:
+        own = dict(zip(photo.marks, photo.labels, strict=False))
+        names += [own.get(mark, photo.labels[0]) for mark in marks]  # a crop has a label, but no marks
+    return np.array([numbers[name] for name in names], np.int32)
+
+
+def window_for(*labels: Sequence[Mark]) -> Size:
+    """A window in the shape of the median box: of 576 pixels or so, unless over a fifth of the objects are smaller.
+
+    Given the boxes of several labels, it is between their shapes, and small enough for each.
+    """
+    aspect = prod(median(box.width / box.height for box in boxes) ** (1 / len(labels)) for boxes in labels)
+    area = min(_WINDOW_AREA, *(sorted(box.width * box.height for box in boxes)[len(boxes) // 5] for boxes in labels))
     sides = sqrt(area * aspect), sqrt(area / aspect)
     width, height = (min(max(2 * round(side / 2), MIN_WINDOW_SIDE), MAX_WINDOW_SIDE) for side in sides)
     return width, height

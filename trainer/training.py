@@ -18,12 +18,13 @@ from cascadec.detector.progress import SILENT, Progress
 from cascadec.detector.wording import counted
 
 from .calibrating.floors import with_final_floors
-from .calibrating.scenes import balanced_threshold, likely_unboxed, sizes_seen, try_on
-from .calibrating.threshold import Calibration, calibrate
+from .calibrating.scenes import balanced_thresholds, likely_unboxed, sizes_seen, try_on
+from .calibrating.threshold import Calibration, calibrate, with_thresholds
 from .evaluation import Evaluation
 from .job import FlashEstimate, Job, SetPath, prepare
 from .learning import learn
 from .learning.soft.sizing import fitted
+from .learning.traits import counting_traits, with_traits
 from .presets import preset_name, recipe_for
 from .schedule import WholeRun
 from .settings import FRAME_PIXELS, Settings
@@ -40,7 +41,6 @@ class Training(NamedTuple):
     held_out: Calibration
     job: Job
     whole: Evaluation  # on held-out labelled pictures, of which there may be none
-    unboxed: list[str]
 
     @property
     def frame(self) -> Size:
@@ -62,7 +62,10 @@ class Training(NamedTuple):
                 f"The negatives add up to only {counted(ceil(area), 'frame')}, so expect more false positives "
                 "elsewhere. More --negatives, from where the camera will be, would cut them."
             )
-        return lines + self._advice() + (self.unboxed if held.recall >= _POOR_RECALL else [])
+        return lines + self._advice() + (self._unboxed() if held.recall >= _POOR_RECALL else [])
+
+    def _unboxed(self) -> list[str]:
+        return likely_unboxed(try_on(self.job, self.model, self.job.split.scenes))
 
     def _advice(self) -> list[str]:
         """What the misses on whole pictures suggest. Crops have only their recall to go by."""
@@ -75,6 +78,9 @@ class Training(NamedTuple):
                 f"On {counted(len(whole.dataset.photos), 'held-out picture')}, whole: found {whole.point.found:,} of "
                 f"{objects:,} ({recall:.1%}), with {counted(whole.point.false_positives, 'false positive')}."
             )
+            for label, part in whole.labels.items():
+                false = counted(part.point.false_positives, "false positive")
+                lines.append(f"  {label}: {part.point.found:,} of {part.curve.objects:,}, with {false}.")
             lines += misses.advice(whole.min_size) if recall < _GOOD_RECALL else []
         if recall < _POOR_RECALL and varied:
             first = "Raise --effort first. If it stays low: a" if self.job.settings.effort < 1 else "A"
@@ -117,21 +123,28 @@ def train(
     if out is not None:
         check_output(Path(out), "model")
     job = prepare(positives, negatives, settings, images=images, checkpoint=checkpoint, flash=flash, progress=progress)
+    job = counting_traits(job, recipe) if job.describes else job
     recipe = fitted(recipe, job)
-    job = dataclasses.replace(job, progress=WholeRun(progress, recipe))
+    job = dataclasses.replace(job, progress=WholeRun(progress, recipe, job.describes))
     model, ending = learn(job, recipe)
-    model = with_final_floors(job, recipe, model)
+    model = replace(with_final_floors(job, recipe, model), label=job.labels[0])
+    model = with_traits(job, recipe, model) if job.describes else model
     in_use = replace(model, scan=sizes_seen(job, model.scan))
-    balanced = balanced_threshold(try_on(job, in_use, job.split.held_scenes).curve) if job.crowd else None
-    held_out = calibrate(job, model, balanced)
+    scenes = try_on(job, in_use, job.split.held_scenes) if job.crowd else None
+    held_out = calibrate(job, model, balanced_thresholds(scenes) if scenes else [None] * len(job.labels))
     record = _record(job, held_out) | model.training | {"ending": ending}
-    model = replace(in_use, label=job.label, zero=model.zero + held_out.threshold, training=record)
+    model = replace(with_thresholds(in_use, held_out.thresholds), training=record)
     if out is not None:
         save_model(model, out)
     job.checkpoint.discard()
+    return Training(model, ending, held_out, job, _on_whole_pictures(job, model, scenes))
+
+
+def _on_whole_pictures(job: Job, model: Model, scenes: Evaluation | None) -> Evaluation:
+    if scenes and scenes.curve.objects and not model.labels:  # several labels' thresholds change which boxes are merged
+        return scenes.rescored(model)
     learnt = {photo for photo, _ in job.split.objects}
-    whole = try_on(job, model, [photo for photo, _ in job.split.held_objects if photo.marks and photo not in learnt])
-    return Training(model, ending, held_out, job, whole, likely_unboxed(try_on(job, model, job.split.scenes)))
+    return try_on(job, model, [photo for photo, _ in job.split.held_objects if photo.marks and photo not in learnt])
 
 
 def _record(job: Job, held_out: Calibration) -> dict[str, int | str]:

@@ -55,7 +55,7 @@ class Lab:
         photos = list(read_set(self.data / "backgrounds").photos)
         data = faces, faces, Backgrounds(photos), Backgrounds(photos)
         split = Split(found, found, photos, photos, same_backgrounds=True, scenes=[], held_scenes=[])
-        return Job(Settings(mirror=False), WINDOW, *data, Checkpoint(), None, Notes(), "face", split, None, None)
+        return Job(Settings(mirror=False), WINDOW, *data, Checkpoint(), None, Notes(), ("face",), split, None, None)
 
     def job(self, faces: int, first: int = 0) -> Job:
         """Each smaller set of faces is part of each larger one."""

@@ -21,7 +21,7 @@ def test_copies_of_one_picture_fall_on_one_side():
     held = {photo.origin for photo, _ in split.held_objects}
     assert len(held) == 5 and held == {photo.origin for photo in split.held_backgrounds}
     assert not held & {photo.origin for photo in split.backgrounds + [photo for photo, _ in split.objects]}
-    assert window_for(split.objects) == (38, 16)
+    assert window_for([mark for _, marks in split.objects for mark in marks]) == (38, 16)
 
 
 def test_a_crowded_picture_is_never_held_out():
@@ -74,7 +74,8 @@ def test_copies_among_the_negatives_keep_their_boxes_and_their_side(tmp_path):
 
 
 def test_small_objects_get_a_small_window():
-    assert window_for([(None, [Mark(0, 0, 14, 12)] * 5 + [Mark(0, 0, 70, 60)] * 5)]) == (14, 12)
+    assert window_for([Mark(0, 0, 14, 12)] * 5 + [Mark(0, 0, 70, 60)] * 5) == (14, 12)
+    assert window_for([Mark(0, 0, 32, 8)] * 5, [Mark(0, 0, 20, 80)] * 500) == (16, 16)  # of two labels
 
 
 def test_a_set_keeps_its_own_split_and_max_positives_counts_all():

@@ -42,7 +42,7 @@ def with_final_floors(job: Job, recipe: Recipe, model: Model) -> Model:
     detector, passes = Detector(model, Scan(threshold=KEEP_ALL)), list(model.passes)
     mosaics = job.held_backgrounds.mosaics_for(4 * plans[max(plans)].held_mosaics)
     job.progress.start("Trying the whole cascade", mosaics)
-    false, frames = false_scores(detector, job.held_backgrounds, mosaics, job.random("tightening"), job.progress)
+    false, _, frames = false_scores(detector, job.held_backgrounds, mosaics, job.random("tightening"), job.progress)
     allowed = int(frames * max(_LAXEST_IN_USE, _crowd_density(job)))
     bar = false[allowed] if len(false) > allowed else KEEP_ALL
     for number, plan in plans.items():

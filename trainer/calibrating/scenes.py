@@ -16,7 +16,7 @@ from ..overlaps import overlap
 from ..sets import Dataset, Photo
 
 _MOST_WINDOWS, _MOST_PHOTOS = 20_000_000, 500  # scanned for one purpose, so that it stays a small part of a training
-_LEAST_OBJECTS = 30  # held out, for a threshold to be chosen by them
+_LEAST_OBJECTS, _LEAST_OF_LABEL = 30, 10  # held out, for a threshold to be chosen by them
 _SIZE_SLACK = 1.25
 _TOUCHING = 0.2  # the overlap from which a false box is taken for a badly placed one
 _LISTED = 5
@@ -28,15 +28,22 @@ def try_on(job: Job, model: Model, photos: Sequence[Photo]) -> Evaluation:
     search = plan_search(model)
     starts = accumulate((search.window_count((photo.width, photo.height)) for photo in drawn), initial=0)
     kept = tuple(photo for photo, start in zip(drawn, starts, strict=False) if start < _MOST_WINDOWS)
-    return evaluate(model, Dataset(kept, job.label, annotated=True))
+    return evaluate(model, Dataset(kept, None, annotated=True))
 
 
-def balanced_threshold(curve: Curve) -> int | None:
+def balanced_threshold(curve: Curve, least: int = _LEAST_OBJECTS) -> int | None:
     """The threshold with the best F1 score, or half way from there to the next box. None if objects are too few."""
-    if curve.objects < _LEAST_OBJECTS or not curve.points[-1].found:
+    if curve.objects < least or not curve.points[-1].found:
         return None
     best = int(np.argmax([each.found / (curve.objects + each.found + each.false_positives) for each in curve.points]))
     return ceil(np.mean([point.threshold for point in curve.points[best : best + 2]]))
+
+
+def balanced_thresholds(scenes: Evaluation) -> list[int | None]:
+    """One for each label. One with too few objects takes that of all labels together."""
+    shared = balanced_threshold(scenes.curve)
+    own = [balanced_threshold(part.curve, _LEAST_OF_LABEL) for part in scenes.labels.values()]
+    return [shared if each is None else each for each in own or [None]]
 
 
 def sizes_seen(job: Job, scan: ScanDefaults) -> ScanDefaults:

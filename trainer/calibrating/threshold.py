@@ -1,11 +1,15 @@
 """Choosing a model's default threshold, and judging it, on pictures that boosting did not see."""
 
+from collections.abc import Sequence
+from functools import partial
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from cascadec.detector.arrays import Ints
-from cascadec.detector.model import Model
+from cascadec.detector.model import MAX_SCORE, Model
 from cascadec.detector.pixel_formats import Planes
 from cascadec.detector.progress import Progress
 from cascadec.detector.reference import Detector
@@ -25,29 +29,41 @@ _MISS = KEEP_ALL  # the score of an object that has no box
 
 
 class Calibration(NamedTuple):
-    """A threshold, and what it gives on held-out data."""
+    """A threshold for each label, and what they give on held-out data."""
 
-    threshold: int
+    thresholds: tuple[int, ...]
     recall: float
     false_positives: int
     frames: float  # in which those were found
 
 
-def calibrate(job: Job, model: Model, threshold: int | None) -> Calibration:
-    """What a threshold gives. By default it is one with about one false positive in 100 frames."""
+def calibrate(job: Job, model: Model, given: Sequence[int | None]) -> Calibration:
+    """What the labels' thresholds give. Those that are not given have about one false positive in 100 frames in all."""
     detector, rng = Detector(model, Scan(threshold=KEEP_ALL)), job.random("calibration")
     windows = sum(MOSAIC_PIXELS / (level.shrink * model.grid.step / 32) ** 2 for level in detector.search.levels)
     mosaics = max(
         job.held_backgrounds.mosaics_for(round(min(_WINDOWS / windows, 1000) * min(job.settings.effort, 1))), 8
     )
     job.progress.start("Choosing the threshold", mosaics + _OBJECT_MOSAICS)
-    false, frames = false_scores(detector, job.held_backgrounds, mosaics, rng, job.progress)
-    true = np.concatenate(
-        list(tracked(lambda r: _held_scores(detector, job, r), rng.spawn(_OBJECT_MOSAICS), job.progress))
-    )
-    if threshold is None:
-        threshold = choose_threshold(true[true != _MISS], false[int(frames / FRAMES_PER_FALSE_POSITIVE) :])
-    return Calibration(threshold, float(np.mean(true >= threshold)), int(np.sum(false >= threshold)), frames)
+    false, taken_for, frames = false_scores(detector, job.held_backgrounds, mosaics, rng, job.progress)
+    held = tracked(partial(_held_scores, detector, job), rng.spawn(_OBJECT_MOSAICS), job.progress)
+    true, labels = map(np.concatenate, zip(*held, strict=True))
+    allowed = int(frames / FRAMES_PER_FALSE_POSITIVE / len(given))
+    thresholds = [
+        choose_threshold(true[(labels == n) & (true != _MISS)], false[taken_for == n][allowed:]) if own is None else own
+        for n, own in enumerate(given)
+    ]
+    recall, passed = np.mean(true >= np.take(thresholds, labels)), np.sum(false >= np.take(thresholds, taken_for))
+    return Calibration(tuple(thresholds), float(recall), int(passed), frames)
+
+
+def with_thresholds(model: Model, thresholds: Sequence[int]) -> Model:
+    """The model whose boxes score 0 at their label's threshold."""
+    *earlier, last = model.passes
+    if model.labels and last.network:
+        offsets = np.add(last.network.offsets, thresholds[0]) - thresholds
+        last = replace(last, network=replace(last.network, offsets=tuple(offsets.clip(-MAX_SCORE, MAX_SCORE).tolist())))
+    return replace(model, zero=model.zero + thresholds[0], passes=(*earlier, last))
 
 
 def choose_threshold(found: Ints, unwanted: Ints) -> int:
@@ -61,33 +77,43 @@ def choose_threshold(found: Ints, unwanted: Ints) -> int:
 
 def false_scores(
     detector: Detector, backgrounds: Backgrounds, mosaics: int, rng: np.random.Generator, progress: Progress
-) -> tuple[Ints, float]:
-    """The scores of the boxes on views of backgrounds, highest first, and how many frames the views amount to."""
+) -> tuple[Ints, Ints, float]:
+    """The scores of the boxes on views of backgrounds, highest first, their labels, and how many frames that was."""
 
-    def scan(rng: np.random.Generator) -> tuple[Ints, int]:
+    def scan(rng: np.random.Generator) -> tuple[Ints, Ints, list[int]]:
         mosaic = backgrounds.mosaic(rng)
-        boxes, scores = _boxes(detector, mosaic)
-        return scores[mosaic.clear(boxes)], mosaic.pixels.size
+        boxes, scores, labels = _boxes(detector, mosaic)
+        clear = mosaic.clear(boxes)
+        return scores[clear], labels[clear], [mosaic.pixels.size]
 
-    scores, pixels = zip(*tracked(scan, rng.spawn(mosaics), progress), strict=True)
-    return np.sort(np.concatenate(scores))[::-1], sum(pixels) / FRAME_PIXELS
+    scores, labels, pixels = map(np.concatenate, zip(*tracked(scan, rng.spawn(mosaics), progress), strict=True))
+    order = np.argsort(scores)[::-1]
+    return scores[order], labels[order], int(pixels.sum()) / FRAME_PIXELS
 
 
-def _held_scores(detector: Detector, job: Job, rng: np.random.Generator) -> Ints:
+def _held_scores(detector: Detector, job: Job, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """The scores of some copies of held-out objects, and their labels."""
     mosaic = job.held_objects.mosaic(rng, Augmentation(), job.window, smallest=1.1, pixels=150_000)
-    return object_scores(detector, mosaic)
+    labels = np.zeros_like(mosaic.picks) if job.held_objects.labels is None else job.held_objects.labels[mosaic.picks]
+    return object_scores(detector, mosaic, labels), labels
 
 
-def object_scores(detector: Detector, mosaic: ObjectMosaic) -> Ints:
-    """The best score that each of a mosaic's objects is found with."""
-    boxes, scores = _boxes(detector, mosaic)
+def object_scores(detector: Detector, mosaic: ObjectMosaic, labels: Ints | None = None) -> Ints:
+    """The best score that each of a mosaic's objects is found with, under its own label if those are given."""
+    boxes, scores, taken_for = _boxes(detector, mosaic)
     tiles, overlaps = mosaic.match(boxes)
-    best = np.full(len(mosaic.truths), _MISS, np.int32)
-    np.maximum.at(best, tiles[overlaps > 0.5], scores[overlaps > 0.5])
+    best, hits = np.full(len(mosaic.truths), _MISS, np.int32), overlaps > 0.5
+    hits &= labels is None or taken_for == labels[tiles]
+    np.maximum.at(best, tiles[hits], scores[hits])
     return best
 
 
-def _boxes(detector: Detector, mosaic: BackgroundMosaic | ObjectMosaic) -> tuple[Ints, Ints]:
-    """The detector's boxes as centres and sizes in 64ths, and their scores."""
-    rows = np.array(detector(Planes(mosaic.pixels, mosaic.chroma)), np.int32).reshape(-1, 5)
-    return np.hstack([64 * rows[:, :2] + 32 * rows[:, 2:4], 64 * rows[:, 2:4]]), rows[:, 4]
+def _boxes(detector: Detector, mosaic: BackgroundMosaic | ObjectMosaic) -> tuple[Ints, Ints, Ints]:
+    """The detector's boxes as centres and sizes in 64ths, with any stretch undone, and their scores and labels."""
+    model, found = detector.search.model, detector(Planes(mosaic.pixels, mosaic.chroma))
+    rows = np.array(found, np.int32).reshape(-1, 5)
+    sizes, chain = 64 * rows[:, 2:4], model.chains[0]
+    if chain.stretch:
+        sizes = (np.sqrt(sizes.prod(axis=1, keepdims=True) / prod(chain.box)) * chain.box).astype(np.int32)
+    labels = np.array([model.labels.index(box.label) if model.labels else 0 for box in found], np.int32)
+    return np.hstack([64 * rows[:, :2] + 32 * rows[:, 2:4], sizes]), rows[:, 4], labels

@@ -13,7 +13,7 @@ from cascadec.detector.model.storage import model_id
 from cascadec.detector.progress import SILENT, Progress
 from cascadec.detector.scanning.options import plan_search
 
-from ..evaluation import Evaluation, Point
+from ..evaluation import MIN_OVERLAP, Evaluation, Point
 from ..overlaps import overlap
 from ..sets import Mark
 from . import charts
@@ -31,6 +31,7 @@ class _Figure(NamedTuple):
     name: str
     place: str
     remark: str
+    label: str | None
 
 
 def write_report(evaluation: Evaluation, path: Path | str, progress: Progress = SILENT) -> None:
@@ -41,13 +42,17 @@ def write_report(evaluation: Evaluation, path: Path | str, progress: Progress = 
     stages, sampled = count_windows(evaluation, progress)
     engine = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     page = engine.from_string(files("cascadec.templates").joinpath("report.html.j2").read_text("utf-8")).render(
-        label=evaluation.model.title,
+        label=evaluation.dataset.label if evaluation.model.labels and not evaluation.labels else evaluation.model.title,
         model_id=model_id(evaluation.model),
         search=plan_search(evaluation.model, evaluation.scan),
         pictures=len(evaluation.dataset.photos),
         curve=curve,
         point=point,
         count_error=evaluation.count_error,
+        labels=evaluation.labels,
+        mean_recall=evaluation.mean(lambda part: part.recall),
+        mean_average_precision=evaluation.mean_average_precision,
+        confusions=evaluation.confusions,
         by=evaluation.by,
         groups={} if evaluation.by is None else evaluation.recall_by(evaluation.by),
         thresholds=_thresholds(evaluation),
@@ -99,18 +104,22 @@ def _misses(evaluation: Evaluation) -> list[_Figure]:
     for each in evaluation.curve.verdicts:
         if each.outcome == "false" and each.box.score >= search.threshold:
             false.setdefault(each.photo, []).append(each.box)
-    cuts, remarks = [], []
+    cuts, remarks, labels = [], [], []
     for number, at in (missed[n * len(missed) // count] for n in range(count)):
         mark = photos[number].marks[at]
         near = [box for box in false.get(number, []) if overlap(box, mark) > 0.1]
         cuts.append(Cut(photos[number], mark, [(mark, TRUE), *((box, FALSE) for box in near)]))
-        if (number, at) in hits:
+        labels.append(label := evaluation.dataset.labels_in(photos[number])[at])
+        mistaken = [box.label for box in near if label not in (None, box.label) and overlap(box, mark) > MIN_OVERLAP]
+        if mistaken:
+            remarks.append(f"taken for {mistaken[0]}")
+        elif (number, at) in hits:
             remarks.append(f"score {hits[number, at]}")
         elif not search.min_size <= mark.width <= search.max_size:
             remarks.append("below --min-size" if mark.width < search.min_size else "above --max-size")
         else:
             remarks.append("box is off" if near else "rejected")
-    return _figures(cuts, remarks)
+    return _figures(cuts, remarks, labels)
 
 
 def _false_alarms(evaluation: Evaluation) -> list[_Figure]:
@@ -121,14 +130,15 @@ def _false_alarms(evaluation: Evaluation) -> list[_Figure]:
         photo = evaluation.dataset.photos[each.photo]
         marks: list[tuple[Box | Mark, str]] = [(mark, IGNORED if mark.ignore else TRUE) for mark in photo.marks]
         cuts.append(Cut(photo, each.box, [*marks, (each.box, FALSE)]))
-    return _figures(cuts, [f"score {each.box.score}" for each in false[: len(cuts)]])
+    boxes = [each.box for each in false[: len(cuts)]]
+    return _figures(cuts, [f"score {box.score}" for box in boxes], [box.label for box in boxes])
 
 
-def _figures(cuts: Sequence[Cut], remarks: Sequence[str]) -> list[_Figure]:
+def _figures(cuts: Sequence[Cut], remarks: Sequence[str], labels: Sequence[str | None]) -> list[_Figure]:
     figures = []
-    for (photo, box, _), tile, remark in zip(cuts, cut_tiles(cuts), remarks, strict=True):
+    for (photo, box, _), tile, remark, label in zip(cuts, cut_tiles(cuts), remarks, labels, strict=True):
         jpeg = io.BytesIO()
         tile.save(jpeg, "JPEG", quality=85, subsampling=0)
         place = f"{photo.path.parent.name}/{photo.path.name}: {box.width:g}×{box.height:g} at {box.x:g}, {box.y:g}"
-        figures.append(_Figure(base64.b64encode(jpeg.getvalue()).decode(), photo.path.name, place, remark))
+        figures.append(_Figure(base64.b64encode(jpeg.getvalue()).decode(), photo.path.name, place, remark, label))
     return figures

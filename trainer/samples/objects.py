@@ -21,6 +21,7 @@ _DETAIL = 5 / 3  # a cut-out's pixels to one of the window's
 _SURROUND = 0.35  # kept on each side of the box, as a share of its size
 _TILE = 1.6  # boxes across
 _SIZE_RANGE = 0.1  # of the logarithm of the sizes on one mosaic
+_EVENING = 0.7  # with 1, each label would be drawn equally often
 _LARGEST = 1.85  # box, in windows; larger ones repeat the smaller ones an octave up
 
 
@@ -31,6 +32,7 @@ class ObjectMosaic:
     pixels: Pixels
     tile: Size
     truths: Floats  # centre x, centre y, width and height of each tile's object
+    picks: Ints  # which of the objects each is
     chroma: Pixels | None = None
 
     @property
@@ -47,6 +49,11 @@ class ObjectMosaic:
         tiles = row * (width // self.tile[0]) + column
         return tiles, overlap(from_centres(boxes_px), from_centres(self.truths[tiles]))
 
+    def moves(self, boxes: Ints) -> Floats:
+        """The x, y and size, in 1024ths, that would put each of those boxes on its object."""
+        truths = self.truths[self.match(boxes)[0]]
+        return np.asarray(1024 * (64 * truths[:, :3] - boxes[:, :3]) / boxes[:, [2, 3, 2]])
+
 
 @dataclass(frozen=True)
 class Objects:
@@ -55,6 +62,7 @@ class Objects:
     cutouts: Pixels
     box: tuple[float, float]
     colors: Pixels | None = None  # the cut-outs as RGB
+    labels: Ints | None = None  # each one's number, where there are several
 
     def __len__(self) -> int:
         return len(self.cutouts)
@@ -86,7 +94,7 @@ class Objects:
     ) -> tuple[Ints, Floats, Reals]:
         """Each copy's object, map and light."""
         count, scale = len(widths), self.box[0] / widths
-        picks = rng.integers(len(self), size=count, dtype=np.int32) if picks is None else picks
+        picks = self._picks(rng, count) if picks is None else picks
         angles = change.angles(rng, count) if angles is None else angles
         stretch = np.exp(change.stretch * rng.standard_normal(count) / 2)
         flip = np.where(change.mirror & (rng.random(count) < 0.5), -1, 1)
@@ -94,6 +102,13 @@ class Objects:
         linear[:, 0] += linear[:, 1] * (change.stretch * rng.standard_normal((count, 1)) / 2)
         middle = np.tile(np.array(self.cutouts.shape[:0:-1]) / 2, (count, 1))
         return picks, placements(linear, middle, centres), change.lighting.draw(rng, count)
+
+    def _picks(self, rng: np.random.Generator, count: int) -> Ints:
+        """The objects of a rare label are drawn more often than the others."""
+        if self.labels is None:
+            return rng.integers(len(self), size=count, dtype=np.int32)
+        odds = np.bincount(self.labels)[self.labels] ** -_EVENING
+        return rng.choice(len(self), count, p=odds / odds.sum()).astype(np.int32)
 
     def mosaic(
         self, rng: np.random.Generator, change: Augmentation, window: Size, smallest: float = 0.9, pixels: int = 500_000
@@ -112,7 +127,7 @@ class Objects:
             chroma = render_chroma(self.colors, picks, maps, lights, gains, tile, across)
         grid = tiles.reshape(across, across, tile[1], tile[0]).transpose(0, 2, 1, 3).reshape(across * tile[1], -1)
         corners = np.stack(np.divmod(np.arange(count), across)[::-1], axis=1) * tile
-        return ObjectMosaic(grid, tile, np.concatenate([centres + corners, sizes], axis=1), chroma)
+        return ObjectMosaic(grid, tile, np.concatenate([centres + corners, sizes], axis=1), picks, chroma)
 
 
 def cut_objects(

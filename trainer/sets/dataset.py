@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ from cascadec.detector.arrays import Pixels
 from cascadec.detector.io.pictures import read_colours, read_picture
 from cascadec.detector.model import Size
 
+from .text import folded
 from .vec import read_crop
 
 Split = Literal["train", "held-out"]
@@ -55,7 +57,7 @@ class Photo:
     crop: int | None = None  # its number, if `path` is a .vec file
     digest: bytes = field(default=b"", compare=False, repr=False)  # of the file's bytes
     columns: tuple[Mapping[str, str], ...] = field(default=(), compare=False, repr=False)  # each mark's cells in a CSV
-    labels: tuple[str, ...] = field(default=(), compare=False, repr=False)  # each mark's, in lower case
+    labels: tuple[str, ...] = field(default=(), compare=False, repr=False)  # each mark's, or a crop's, folded
     shrunk: bool = False  # the file holds a larger picture
     points: Mapping[tuple[float, ...], Keypoints] = field(default_factory=dict, compare=False, repr=False)  # by box
 
@@ -94,12 +96,32 @@ class Dataset:
     label: str | None  # of the marks, where the set names one
     annotated: bool  # False for a plain folder, whose photos have no marks
     unlabelled: tuple[Path, ...] = ()  # pictures that are left out, as nobody has said what is on them
+    labels: tuple[str, ...] = ()  # of the marks, where several are told apart
 
     def objects(self, photo: Photo) -> list[Mark]:
         """A photo's marks that are not ignored. Without annotations, the whole photo is one object."""
         if not self.annotated:
             return [Mark(0, 0, photo.width, photo.height)]
         return [mark for mark in photo.marks if not mark.ignore]
+
+    def keeping(self, *labels: str) -> "Dataset":
+        """The boxes of these labels. Ignored boxes stay too, unless they belong to another label that has objects."""
+        pairs = (pair for photo in self.photos for pair in zip(photo.marks, photo.labels, strict=False))
+        others = {name for mark, name in pairs if name and not mark.ignore} - set(map(folded, labels))
+
+        def without_others(photo: Photo) -> Photo:
+            kept = [name not in others for name in photo.labels]
+            marks, columns = tuple(compress(photo.marks, kept)), tuple(compress(photo.columns, kept))
+            return replace(photo, marks=marks, columns=columns, labels=tuple(compress(photo.labels, kept)))
+
+        photos = tuple(map(without_others, self.photos)) if others else self.photos
+        one = len(labels) == 1
+        return replace(self, photos=photos, label=labels[0] if one else None, labels=() if one else labels)
+
+    def labels_in(self, photo: Photo) -> list[str | None]:
+        """Which of the several labels each of a photo's marks has, if any."""
+        spelt = {folded(name): name for name in self.labels}
+        return [spelt.get(name) for name in photo.labels] if spelt else [None] * len(photo.marks)
 
     def within(self, frame: Size | None) -> "Dataset":
         """The set with each photo shrunk to fit a camera's frame, if one is given."""

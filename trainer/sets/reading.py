@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from pathlib import Path
 
 from cascadec.detector.errors import InputError
@@ -37,7 +36,7 @@ class LabelledSet:
         return any(folded(label) in photo.labels for photo in self.everything.photos)
 
     def select(self, label: str | None = None) -> Dataset:
-        """The boxes of one label. Ignored boxes stay too, unless they belong to another label that has objects."""
+        """The boxes of one label."""
         counts = listed([f"{quoted(name)} ({count:,})" for name, count in self.labels.items()], 100)
         if label is None and len(self.labels) > 1:
             raise InputError(f"{self.path}: has several labels, so choose one with --label: {counts}")
@@ -48,15 +47,7 @@ class LabelledSet:
             return replace(self.everything, label=label)
         if not self.has(label):
             raise InputError(f"{self.path}: has no label {quoted(label)}, only {counts}")
-        others = {folded(name): name for name in self.labels}
-        label = others.pop(folded(label), label)
-
-        def without_others(photo: Photo) -> Photo:
-            kept = [name not in others for name in photo.labels]
-            marks, columns = tuple(compress(photo.marks, kept)), tuple(compress(photo.columns, kept))
-            return replace(photo, marks=marks, columns=columns, labels=tuple(compress(photo.labels, kept)))
-
-        return replace(self.everything, photos=tuple(map(without_others, self.everything.photos)), label=label)
+        return self.everything.keeping(next((name for name in self.labels if folded(name) == folded(label)), label))
 
 
 def read_set(

@@ -87,6 +87,11 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", " ".join(name.casefold().split()))
 
 
+def natural(name: str) -> str:
+    """A key that sorts names by their letters and by the values of their numbers."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), folded(name))
+
+
 def quoted(text: str) -> str:
     """A user's text for a message: short, and with no control characters."""
     return repr(text if len(text) <= 120 else f"{text[:60]}…{text[-60:]}")

@@ -131,8 +131,7 @@ class SoftTrainer:
         def scan(rng: np.random.Generator) -> tuple[Pixels, Floats]:
             mosaic = job.objects.mosaic(rng, self._recipe.objects, miner.smallest_box)
             found, boxes = miner.positives(mosaic, _REGRESSION_OVERLAP)
-            truths = mosaic.truths[mosaic.match(boxes)[0]]
-            return self._rows.describe(found.data), 1024 * (64 * truths[:, :3] - boxes[:, :3]) / boxes[:, [2, 3, 2]]
+            return self._rows.describe(found.data), mosaic.moves(boxes)
 
         job.progress.start(f"{plan.title}: finding boxes to place", 2 * plan.held_mosaics)
         scans = tracked(scan, self._random("moves").spawn(2 * plan.held_mosaics), job.progress)
