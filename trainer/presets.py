@@ -41,16 +41,16 @@ FAST = Recipe(
         ),
         SoftPass(
             "sieve", "channels", area=256, trees=20, search=TreeSearch(4, 24, 3, 4000), shrinkage=0.6,
-            negative_weight=30, mine_at=(0,), background_mosaics=900, object_mosaics=500, trees_per_batch=4,
-            tree_cost=38, survivor_cost=24_000, least_survivors=15, carry=8, limit=72, mosaic_size=2, capacity=400_000,
+            negative_weight=30, mine_at=(0,), background_mosaics=1800, object_mosaics=500, trees_per_batch=4,
+            tree_cost=38, survivor_cost=24_000, least_survivors=15, carry=8, limit=72, capacity=400_000,
             network=NetworkRecipe(
                 (Blocks(4, 7 / 3, 8),), 16, 1400, negative_weight=0.3, box_weight=0.5, weight_decay=0.3, dropout=0.1
             ),
         ),
         SoftPass(
             "verifier", "channels", area=576, trees=100, search=TreeSearch(3, 24, 3, 3000), shrinkage=0.55,
-            negative_weight=200, mine_at=(0, 0.4), background_mosaics=6000, object_mosaics=800, trees_per_batch=10,
-            tree_cost=30, survivor_cost=0, carry=4, limit=200, mosaic_size=2, capacity=600_000, batch=70_000,
+            negative_weight=200, mine_at=(0, 0.4), background_mosaics=7000, object_mosaics=800, trees_per_batch=10,
+            tree_cost=30, survivor_cost=0, carry=4, limit=200, capacity=600_000, batch=70_000,
             network=NetworkRecipe(
                 (Blocks(3, 7 / 3, 20),), 24, 2000, negative_weight=10, box_weight=0.2, weight_decay=0.25, dropout=0.3
             ),

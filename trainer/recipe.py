@@ -56,7 +56,7 @@ class SoftPass:
     shrinkage: float
     negative_weight: float  # against each positive; the more, the sooner hard positives are given up
     mine_at: tuple[float, ...]  # the shares of the trees at which both pools take in new samples
-    background_mosaics: int  # scanned in the last round of mining; earlier ones scan fewer
+    background_mosaics: int  # scanned in the last round of mining; earlier ones scan fewer, and any may stop at half
     object_mosaics: int  # scanned in each round
     trees_per_batch: int
     tree_cost: int  # roughly, in instructions
@@ -64,7 +64,7 @@ class SoftPass:
     least_survivors: int = 0  # negatives a frame that go on while the next pass is trained
     price: int = 170_000  # instructions a frame that are worth spending to find one more object in a hundred
     training_price: int = 500_000  # the same while later passes learn from what gets through
-    held_mosaics: int = 80  # of held-out objects, that floors are set by
+    held_mosaics: int = 60  # of held-out objects, that floors are set by
     mosaic_size: int = 1  # larger mosaics waste less time between kernels, but each shows only one photo
     jitter: float = 1.0  # the share of the grid's steps, in place and in size, by which a gate's positives are off
     mining_loss: float = 0.004  # the share of positives below each floor that a gate mines with

@@ -3,7 +3,7 @@
 An object is lost only when all of its windows are, so a floor may drop every window of an object but one.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import sqrt
 
 import numpy as np
@@ -31,6 +31,8 @@ _LAST_WINDOWS = 3  # false windows a frame that pass the last floor, so that use
 _LAXEST_IN_USE = 0.3  # false positives a frame; objects that are only found beyond this are not worth any cost
 _MIRROR_SPAN = 1150  # in a network's scores, from there to about one false positive in 1,000 frames
 
+Findable = tuple[ObjectMosaic, Flags]  # and which of its objects the whole model finds
+
 
 def with_final_floors(job: Job, recipe: Recipe, model: Model) -> Model:
     """A finished model whose soft passes spend nothing on objects that it would not find in the end."""
@@ -41,13 +43,18 @@ def with_final_floors(job: Job, recipe: Recipe, model: Model) -> Model:
         return model
     detector, passes = Detector(model, Scan(threshold=KEEP_ALL)), list(model.passes)
     mosaics = job.held_backgrounds.mosaics_for(4 * plans[max(plans)].held_mosaics)
-    job.progress.start("Trying the whole cascade", mosaics)
+    job.progress.start("Trying the whole cascade", mosaics + plans[max(plans)].held_mosaics)
     false, _, frames = false_scores(detector, job.held_backgrounds, mosaics, job.random("tightening"), job.progress)
     allowed = int(frames * max(_LAXEST_IN_USE, _crowd_density(job)))
     bar = false[allowed] if len(false) > allowed else KEEP_ALL
+
+    def with_found(rng: np.random.Generator) -> Findable:
+        mosaic = job.held_objects.mosaic(rng, recipe.held_objects, job.window)
+        return mosaic, object_scores(detector, mosaic) > bar
+
+    findable = list(tracked(with_found, job.random("findable").spawn(plans[max(plans)].held_mosaics), job.progress))
     for number, plan in plans.items():
-        so_far = recipe.model(job, passes[: number + 1])
-        passes[number] = with_floors(job, recipe, plan, so_far, lambda mosaic: object_scores(detector, mosaic) > bar)
+        passes[number] = with_floors(job, recipe, plan, recipe.model(job, passes[: number + 1]), findable)
     model = recipe.model(job, passes)
     return with_mirror_range(model, int(false[: allowed + 1].min())) if job.settings.mirror and len(false) else model
 
@@ -64,18 +71,19 @@ def with_mirror_range(model: Model, laxest: int) -> Model:
     return replace(model, passes=(*earlier, replace(last, network=network)))
 
 
-def with_floors(
-    job: Job, recipe: Recipe, plan: SoftPass, model: Model, findable: Callable[[ObjectMosaic], Flags] | None = None
-) -> Pass:
+def with_floors(job: Job, recipe: Recipe, plan: SoftPass, model: Model, findable: Sequence[Findable] = ()) -> Pass:
     """The model's last pass with new floors: final ones for the `findable` objects, or else laxer ones for training."""
     *earlier, last = model.passes
     miner, cascade = Miner(replace(model, passes=(*earlier, plan.blank(job.window)))), Cascade(last)
 
-    def on_objects(rng: np.random.Generator) -> tuple[Ints, Ints]:
-        mosaic = job.held_objects.mosaic(rng, recipe.held_objects, miner.smallest_box)
+    def on_objects(task: Findable | np.random.Generator) -> tuple[Ints, Ints]:
+        if isinstance(task, tuple):
+            mosaic, counted = task
+        else:
+            mosaic, counted = job.held_objects.mosaic(task, recipe.held_objects, job.window), None
         found, boxes = miner.positives(mosaic, _FOUND)
         tiles = mosaic.match(boxes)[0]
-        kept = findable(mosaic)[tiles] if findable else slice(None)
+        kept = slice(None) if counted is None else counted[tiles]
         return cascade.running_sums(found.data[kept]) + found.sums[kept], tiles[kept]
 
     def on_backgrounds(rng: np.random.Generator) -> tuple[Ints, int]:
@@ -84,8 +92,9 @@ def with_floors(
 
     mosaics, rng = job.held_backgrounds.mosaics_for(3 * plan.held_mosaics), job.random("floors", len(model.passes))
     title = f"{plan.title}: setting {'final floors' if findable else 'floors'}"
-    job.progress.start(title, plan.held_mosaics + mosaics)
-    objects = list(tracked(on_objects, rng.spawn(plan.held_mosaics), job.progress))
+    tasks: Sequence[Findable | np.random.Generator] = findable or rng.spawn(plan.held_mosaics)
+    job.progress.start(title, len(tasks) + mosaics)
+    objects = list(tracked(on_objects, tasks, job.progress))
     backgrounds = list(tracked(on_backgrounds, rng.spawn(mosaics), job.progress))
     positives, negatives = (np.hstack([sums for sums, _ in side]) for side in (objects, backgrounds))
     if not positives.size or not negatives.size:

@@ -1,6 +1,6 @@
 """Samples, and weighted resampling that keeps a pool of them bounded however many are mined."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +54,17 @@ def resampled(parts: Sequence[Samples], sign: int, boundary: float, most: int, r
         np.take(part.data, kept[first:last] - start, axis=0, out=data[first:last], mode="clip")
         start += part.size
     return Samples(data, sums[kept], counts[kept] * factors, sum(part.seen for part in parts))
+
+
+def until_enough(mined: Iterable[Samples], sign: int, boundary: float, enough: int, least: int) -> Iterator[Samples]:
+    """At least `least` parts, and no more once their effective sample size under boosting's weights is `enough`."""
+    total = squares = 0.0
+    for number, part in enumerate(mined, 1):
+        yield part
+        weights = losses(part.sums, sign, boundary) * part.counts
+        total, squares = total + weights.sum(), squares + (weights * weights).sum()
+        if number >= least and total * total > enough * squares:
+            return
 
 
 def priority_sample(weights: Floats, most: int, rng: np.random.Generator) -> tuple[Ints, Floats]:

@@ -93,16 +93,19 @@ def _scaled(plan: SoftPass, job: Job) -> SoftPass:
     supply = max(len(job.objects) / _FEW_OBJECTS, job.backgrounds.pixels / FRAME_PIXELS / _FEW_FRAMES)
     small = min(max(supply**0.8, _LEAST_SMALL_SHARE) / min(effort, 1), 1)  # a low effort has already made this cut
     share, scarcity, few = effort * small * data, 1 / data, (1 - data) / (1 - _LEAST_SHARE)
+    scans = share * data**0.9  # with few objects, the lack of more limits accuracy long before mining does
     # A network would learn few objects by heart, unless each of their parts has to count by itself.
     network = plan.network and plan.network._replace(
-        steps=ceil(plan.network.steps * effort**0.7 * small**0.35 * data),
+        steps=ceil(plan.network.steps * effort**0.7 * small**0.5 * data**1.75),
         negative_weight=plan.network.negative_weight / data**2.5,
         dropout=plan.network.dropout * few,
     )
     return replace(
         plan,
         network=network,
-        search=plan.search._replace(sample=round(plan.search.sample * small**0.7)),
+        search=plan.search._replace(
+            firsts=ceil(plan.search.firsts * data**0.75), sample=round(plan.search.sample * small**0.7)
+        ),
         trees=round(plan.trees * min(effort, 1) ** 0.4),
         # Few objects are soon learnt, so the trees do better to spend themselves on the negatives.
         negative_weight=max(min(plan.negative_weight * scarcity**2.5, _NEGATIVE_WEIGHT_FOR_FEW), plan.negative_weight),
@@ -110,9 +113,9 @@ def _scaled(plan: SoftPass, job: Job) -> SoftPass:
         price=max(plan.price, round(few * _PRICE_FOR_FEW)),
         training_price=max(plan.training_price, round(few * _TRAINING_PRICE_FOR_FEW)),
         shrinkage=min(plan.shrinkage * scarcity**0.27, 1),
-        background_mosaics=job.backgrounds.mosaics_for(plan.background_mosaics * share, plan.mosaic_size),
-        object_mosaics=ceil(plan.object_mosaics * share),
-        held_mosaics=max(ceil(plan.held_mosaics * min(sqrt(share), effort * small)), 3),
+        background_mosaics=job.backgrounds.mosaics_for(plan.background_mosaics * scans, plan.mosaic_size),
+        object_mosaics=ceil(plan.object_mosaics * scans),
+        held_mosaics=max(ceil(plan.held_mosaics * min(sqrt(scans * data**0.4), effort * small)), 3),
         capacity=ceil(plan.capacity * min(share, 1)),
         batch=ceil(plan.batch * min(share, 1)),
     )

@@ -17,7 +17,7 @@ from ...job import Job
 from ...parallel import tracked
 from ...recipe import Recipe, SoftPass
 from ...samples.mining import Miner
-from ...samples.pool import Samples, resampled
+from ...samples.pool import Samples, resampled, until_enough
 from .boosting import SIGNS, Booster, row_scorer
 from .float_network import ROUNDS
 from .network import NetworkTrainer
@@ -105,7 +105,9 @@ class SoftTrainer:
 
         for sign, count in zip(SIGNS, (plan.object_mosaics, mosaics), strict=True):
             work = partial(scan, sign, max(3 * plan.capacity // count, 20))
-            booster.add(sign, tracked(work, enumerate(rng.spawn(count), first_mosaic), job.progress), boundary, rng)
+            mined = tracked(work, enumerate(rng.spawn(count), first_mosaic), job.progress)
+            # A pool can hold no more than its capacity's worth, but a few photos must not fill it.
+            booster.add(sign, until_enough(mined, sign, boundary, plan.capacity, count // 2), boundary, rng)
 
     def _gate_positives(self, rng: np.random.Generator) -> Pixels:
         """Objects about as far off as they are from the grid's nearest window, and halved as the pyramid would."""
