@@ -14,7 +14,7 @@ from .jit import hot_kernel, inlined
 from .learners.kind import score
 from .learners.tree import TreeTable, find_leaves
 from .model import MOVES, Feature, Pass
-from .network import Evaluator
+from .network import Evaluator, choose_labels
 
 TRAITS = ("label", "stretch")  # what a network can say of a box, beside its score and its moves
 _TOGETHER = 1024  # windows, whose pixels stay in the cache
@@ -68,8 +68,8 @@ class Cascade:
             _run(reader, self._table, self._bounds, self._floors, self.source.soft, xs, ys, *outcome)
         return outcome
 
-    def judge(self, patches: Pixels, starts: Ints | None = None) -> Judgement:
-        """Run the whole pass on a stack of windows, shaped (count, height, width)."""
+    def judge(self, patches: Pixels, starts: Ints | None = None, boxes: Ints | None = None) -> Judgement:
+        """Run the whole pass on a stack of windows, shaped (count, height, width). `boxes` are theirs, in 64ths."""
         reader, xs, ys = self.patch_reader(patches)
         starts = np.zeros_like(xs) if starts is None else starts
         if self.source.network:  # which shares each description with the trees
@@ -80,7 +80,7 @@ class Cascade:
         moves, twice = np.zeros((len(xs), len(MOVES)), np.int32), np.zeros(len(xs), np.bool_)
         left, traits = (exits == len(self._floors)).nonzero()[0], np.zeros((len(xs), len(TRAITS)), np.int32)
         if self.source.network and len(left):
-            judged = self._run_network(reader, rows[left], ys[left], sums[left])
+            judged = self._run_network(reader, rows[left], ys[left], sums[left], None if boxes is None else boxes[left])
             sums[left], moves[left], twice[left], traits[left] = judged
             exits[left] += sums[left] >= self.source.network.floor
         elif len(left):
@@ -112,15 +112,17 @@ class Cascade:
             _move(reader, self._table, self._bounds[-len(MOVES) - 1 :], refinement.limit, xs, ys, moves)
         return moves
 
-    def _run_network(self, reader: Any, rows: Pixels, tops: Ints, starts: Ints) -> tuple[Ints, Ints, Flags, Ints]:
+    def _run_network(
+        self, reader: Any, rows: Pixels, tops: Ints, starts: Ints, boxes: Ints | None = None
+    ) -> tuple[Ints, Ints, Flags, Ints]:
         """The sums after the network, the moves, which windows it scored mirrored too, and the traits."""
         assert self._network and self.source.network
         outputs = self._network(rows)
         sums, (low, high) = starts + outputs["score"], self.source.network.mirror_range or (0, 0)
         traits = np.zeros((len(rows), len(TRAITS)), np.int32)
-        if offsets := self.source.network.offsets:
-            traits[:, 0] = np.argmax([outputs[f"label{number}"] for number in range(len(offsets))], axis=0)
-            sums += np.array(offsets, np.int32)[traits[:, 0]]
+        if self.source.network.offsets:
+            traits[:, 0], gains = choose_labels(self.source.network, outputs, boxes)
+            sums += gains
         traits[:, 1] = outputs.get("stretch", 0)
         again = (sums >= low) & (sums < high)
         if again.any():

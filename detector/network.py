@@ -44,6 +44,17 @@ class Evaluator:
         return dict(zip(self._names, _outputs(descriptions, self._layers, self._limits), strict=True))
 
 
+def choose_labels(network: Network, outputs: dict[str, Ints], boxes: Ints | None) -> tuple[Ints, Ints]:
+    """The label of each box, which is in 64ths of a pixel if it has a size at all, and what that adds to its sum."""
+    merits = np.stack([outputs[f"label{number}"] for number in range(len(network.offsets))], axis=1)
+    highest = merits.max(axis=1)
+    if network.sizes and boxes is not None:
+        sides, (least, most) = (boxes[:, 2:3] + boxes[:, 3:4]) >> 7, np.transpose(network.sizes)
+        merits -= network.misfit * ((sides < least) | (sides > most))
+    labels = merits.argmax(axis=1).astype(np.int32)
+    return labels, np.array(network.offsets, np.int32)[labels] + merits.max(axis=1) - highest
+
+
 def check(network: Network | Points, length: int) -> None:
     """Raise an InputError unless the layers fit each other and a description of that length."""
     for number, layer in enumerate(network.layers):

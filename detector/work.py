@@ -177,7 +177,7 @@ def _feature(kind: str, feature: Feature, unrolled: bool) -> int:
 
 def _network(network: Network) -> int:
     sizes = [MAX_WORK, *(layer.block_units for layer in network.layers)]
-    traits = 100 * bool(network.stretch) + 16 * len(network.offsets)
+    traits = 100 * bool(network.stretch) + 20 * len(network.offsets) + 20 * len(network.sizes)
     return 100 + traits + sum(map(_layer, network.layers, sizes))
 
 

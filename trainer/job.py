@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from cascadec import detector
-from cascadec.detector.arrays import Ints
+from cascadec.detector.arrays import Floats, Ints
 from cascadec.detector.errors import InputError
 from cascadec.detector.model import MAX_LABELS, Model, Size
 from cascadec.detector.progress import SILENT, Progress
@@ -59,7 +59,7 @@ class Job:
     labels: tuple[str, ...]
     split: Split
     crowd: Crowd | None
-    widths: tuple[float, float] | None  # of the narrowest and the widest objects, if the camera's frame is known
+    widths: Floats | None  # of each label's narrowest and widest objects, if the camera's frame is known
     describes: bool = False  # whether a last pass gives each box its label and its shape
 
     def random(self, *names: str | int) -> np.random.Generator:
@@ -142,11 +142,10 @@ def _by_label(objects: Found, numbers: Ints, labels: tuple[str, ...]) -> list[li
     return groups
 
 
-def _widths(groups: list[list[Mark]], window: Size) -> tuple[float, float]:
+def _widths(groups: list[list[Mark]], window: Size) -> Floats:
     """As boxes of the window's shape, and without the odd stray box of each label."""
     areas = [np.quantile([mark.width * mark.height for mark in marks], [0.005, 0.995]) for marks in groups]
-    widths = np.sqrt(np.multiply(areas, window[0] / window[1]))
-    return widths.min(), widths.max()
+    return np.asarray(np.sqrt(np.multiply(areas, window[0] / window[1])))
 
 
 def _note_misfits(groups: list[list[Mark]], window: Size, progress: Progress) -> None:

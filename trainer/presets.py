@@ -85,7 +85,7 @@ TRAITS = SoftPass(
     mine_at=(), background_mosaics=600, object_mosaics=200, trees_per_batch=0, tree_cost=0, survivor_cost=0,
     carry=16, limit=128, mosaic_size=2,
     network=NetworkRecipe(
-        (Blocks(3, 7 / 3, 12),), 32, 500, negative_weight=1, box_weight=0.3, weight_decay=0.3, dropout=0.1
+        (Blocks(3, 7 / 3, 8),), 32, 500, negative_weight=1, box_weight=0.3, weight_decay=0.3, dropout=0.2
     ),
 )  # fmt: skip
 SMALL_TRAITS = replace(

@@ -18,7 +18,7 @@ from cascadec.detector.progress import SILENT, Progress
 from cascadec.detector.wording import counted
 
 from .calibrating.floors import with_final_floors
-from .calibrating.scenes import balanced_thresholds, likely_unboxed, sizes_seen, try_on
+from .calibrating.scenes import balanced_thresholds, likely_unboxed, try_on, with_sizes
 from .calibrating.threshold import Calibration, calibrate, with_thresholds
 from .evaluation import Evaluation
 from .job import FlashEstimate, Job, SetPath, prepare
@@ -129,7 +129,7 @@ def train(
     model, ending = learn(job, recipe)
     model = replace(with_final_floors(job, recipe, model), label=job.labels[0])
     model = with_traits(job, recipe, model) if job.describes else model
-    in_use = replace(model, scan=sizes_seen(job, model.scan))
+    in_use = with_sizes(job, model)
     scenes = try_on(job, in_use, job.split.held_scenes) if job.crowd else None
     held_out = calibrate(job, model, balanced_thresholds(scenes) if scenes else [None] * len(job.labels))
     record = _record(job, held_out) | model.training | {"ending": ending}

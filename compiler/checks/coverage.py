@@ -63,8 +63,8 @@ class _Instrumented(Cascade):
         _note(reader, self._choices, self._firsts, xs, ys, lasts, self.given)
         return outcome
 
-    def judge(self, patches: Pixels, starts: Ints | None = None) -> Judgement:
-        judgement = super().judge(patches, starts)
+    def judge(self, patches: Pixels, starts: Ints | None = None, boxes: Ints | None = None) -> Judgement:
+        judgement = super().judge(patches, starts, boxes)
         if self.source.network:  # which `run` counted as having rejected all that reached it
             self.exits[-2:] += np.array([-1, 1]) * np.count_nonzero(judgement.exits == self.depth)
         return judgement

@@ -63,7 +63,8 @@ def lower_network(number: int, network: Network, target: Target) -> NetworkCode:
         Table(f"pass{number}_layers", {"numbers": [[*plan, 0]]}, numbers="int16_t"),
         Table(f"pass{number}_weights", {"words": [words]}, words="uint32_t"),
     )
-    offsets = [Table(f"pass{number}_labels", {"offset": list(network.offsets)})] if network.offsets else []
+    sizes = dict(zip(("least", "most"), map(list, zip(*network.sizes, strict=True)), strict=False))
+    offsets = [Table(f"pass{number}_labels", {"offset": list(network.offsets)} | sizes)] if network.offsets else []
     needs = Needs(("network.h",), (*tables, *offsets), code_bytes=100 + 150 * (len(offsets) + bool(network.stretch)))
     return NetworkCode(needs, network.outputs, units_at, tuple(all_steps), 255 * heaviest < 2**19, signed_top, padded)
 

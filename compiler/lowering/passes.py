@@ -41,6 +41,7 @@ class LoweredPass:
     move_limit: int
     network: NetworkCode | None
     gives_traits: bool
+    misfit: int  # what a label loses where the box is not of its sizes
 
     @property
     def name(self) -> str:
@@ -85,4 +86,5 @@ def lower_pass(
         move_limit=source.limit,
         network=network,
         gives_traits=source.gives_traits,
+        misfit=source.network.misfit if source.network and source.network.sizes else 0,
     )

@@ -45,6 +45,7 @@ def analyse_sums(chain: Chain) -> list[Sums]:
             anywhere = anywhere.join(now)
         if source.network:
             now = now.plus(_network_range(source.network)).plus(Range.of(source.network.offsets or [0]))
+            now = now.plus(Range(-source.network.misfit, 0))
             low, beyond = source.network.mirror_range or (0, 0)
             if max(low, now.low) <= min(beyond - 1, now.high):  # the mean of two scores is in the range of one
                 mirrored = Range(max(low, now.low), min(beyond - 1, now.high))

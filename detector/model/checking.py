@@ -97,6 +97,8 @@ def _check_pass(checked: Pass) -> None:
 
 
 def _check_network(checked: Pass, ending: Network) -> None:
+    if len(ending.sizes) not in (0, len(ending.offsets)):
+        raise InputError("a network has sizes for each of its offsets, or for none")
     if not checked.features.endswith("channels") or checked.refinement or not checked.soft:
         raise InputError("a network needs a soft pass of channels with no refinement")
     if len({feature[2] for group in checked.groups for learner in group for feature in learner.features}) > 1:

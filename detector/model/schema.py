@@ -130,6 +130,9 @@ class Network(Part, frozen=True, omit_defaults=True):
     stretch: Annotated[int, Meta(ge=0, le=1024)] = 0  # the limit of an output that widens the box and lowers it
     # One for each of several labels. That with the highest output is the box's, and its offset is added to the sum.
     offsets: Annotated[tuple[Score, ...], Meta(max_length=MAX_LABELS)] = ()
+    # Each label's least and most mean side. Beyond them its output is lowered by `misfit`, which the sum pays for too.
+    sizes: tuple[tuple[Side, Side], ...] = ()
+    misfit: Annotated[int, Meta(ge=0, le=MAX_SCORE)] = 0
 
     @property
     def outputs(self) -> dict[str, int]:

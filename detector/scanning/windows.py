@@ -113,7 +113,8 @@ class Scanner:
         cascade, found, batches, done = self.cascade(later), _joined([each for _, each in parts]), [], 0
         starts = carried(found.sums, later.carry)
         for patches in _in_batches(pyramid, later, parts):
-            batches.append(cascade.judge(patches, starts[done : done + len(patches)]))
+            batch = slice(done, done + len(patches))
+            batches.append(cascade.judge(patches, starts[batch], found.boxes[batch]))
             done += len(patches)
         exits, sums, moves, mirrored, traits = _joined(batches)
         kept = (exits == cascade.depth).nonzero()[0]

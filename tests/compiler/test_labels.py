@@ -12,6 +12,7 @@ from cascadec.compiler.emitting.packages import package_files
 from cascadec.compiler.reference import reference_tracker
 from cascadec.detector import KEEP_ALL, Detector, Scan
 from cascadec.detector.budget import Budget
+from cascadec.detector.one_window import WindowScorer
 from support.building import STRICT, build_and_run, write_files
 from support.clips import random_clip
 from support.models import labelled_model, random_picture, small_model
@@ -36,6 +37,10 @@ def test_c_equals_python(model, target, rotate):
     rows, video = (CompiledDetector(library, [*STRICT, "-O1"]) for library in libraries)
     wanted = Detector(model, scan).result(picture)
     assert rows.result(picture, Call(rows=1, garbage=1)) == video.result(picture) == wanted
+    scorer = WindowScorer(rows.search.model)
+    windows = [random_picture(seed, scorer.size) for seed in range(200)]
+    scores = [scorer(window).score for window in windows]
+    assert list(map(rows.score_window, windows)) == scores and len(set(scores)) > 1
     frames = random_clip(0, FRAME)
     scenes = list(map(reference_tracker(video.library, None), frames))
     assert list(video.track(frames, Call(garbage=1))) == scenes

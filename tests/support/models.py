@@ -176,6 +176,9 @@ def labelled_model(seed=0, labels=("ring", "bar", "dot"), stretch=700, deciding=
     offsets = tuple(random.integers(-50, 50, len(labels)).tolist())
     last = channel_pass(random, (16, 16), kept=1, carry=16)
     last = with_network(random, last, limit=64 * (seed % 2), kept=0.9, stretch=stretch, offsets=offsets)
+    if seed % 2 and labels:
+        sizes = tuple((20 + 5 * n, 28 + 9 * n) for n in range(len(labels)))
+        last = replace(last, network=replace(last.network, sizes=sizes, misfit=90))
     passes = *(gate, verifier)[:deciding], last
     return model_of(*passes, grid=Grid(64, 2, 1, thinned=True), label=labels or "thing")
 

@@ -5,6 +5,7 @@ from itertools import accumulate
 from math import ceil, floor
 
 import numpy as np
+from msgspec.structs import replace
 
 from cascadec.detector.model import MAX_SIDE, Model, ScanDefaults
 from cascadec.detector.scanning.options import plan_search
@@ -17,7 +18,9 @@ from ..sets import Dataset, Photo
 
 _MOST_WINDOWS, _MOST_PHOTOS = 20_000_000, 500  # scanned for one purpose, so that it stays a small part of a training
 _LEAST_OBJECTS, _LEAST_OF_LABEL = 30, 10  # held out, for a threshold to be chosen by them
-_SIZE_SLACK = 1.25
+_SIZE_SLACK, _LABEL_SLACK = 1.25, 1.15
+_MISFIT = 768  # six in the logarithm of a label's odds, so that a box whose look leaves no doubt keeps its label
+_NEAR_BEST = 0.95
 _TOUCHING = 0.2  # the overlap from which a false box is taken for a badly placed one
 _LISTED = 5
 
@@ -32,10 +35,15 @@ def try_on(job: Job, model: Model, photos: Sequence[Photo]) -> Evaluation:
 
 
 def balanced_threshold(curve: Curve, least: int = _LEAST_OBJECTS) -> int | None:
-    """The threshold with the best F1 score, or half way from there to the next box. None if objects are too few."""
+    """Of the thresholds with nearly the best F1 score, that which gives as many boxes as there are objects.
+
+    It lies half way to the next box. None if objects are too few.
+    """
     if curve.objects < least or not curve.points[-1].found:
         return None
-    best = int(np.argmax([each.found / (curve.objects + each.found + each.false_positives) for each in curve.points]))
+    _, found, false = np.transpose(curve.points)
+    merits = found / (curve.objects + found + false)
+    best = np.where(merits >= _NEAR_BEST * merits.max(), abs(found + false - curve.objects) - merits, np.inf).argmin()
     return ceil(np.mean([point.threshold for point in curve.points[best : best + 2]]))
 
 
@@ -50,9 +58,19 @@ def sizes_seen(job: Job, scan: ScanDefaults) -> ScanDefaults:
     """The scan, without the sizes that the camera's objects never had."""
     if job.widths is None:
         return scan
-    least, most = floor(job.widths[0] / _SIZE_SLACK), ceil(job.widths[1] * _SIZE_SLACK)
+    least, most = floor(np.min(job.widths) / _SIZE_SLACK), ceil(np.max(job.widths) * _SIZE_SLACK)
     least = max(least, scan.min_size)
     return ScanDefaults(least, min(max(most, 2 * least), MAX_SIDE), scan.scale_step)
+
+
+def with_sizes(job: Job, model: Model) -> Model:
+    """The model that keeps to the sizes that the camera saw, and that goes by a box's size in choosing its label."""
+    *earlier, last = model.passes
+    if job.widths is not None and model.labels and last.network:
+        sides = job.widths * (1 / _LABEL_SLACK, _LABEL_SLACK) * sum(job.window) / (2 * job.window[0])
+        sizes = tuple((least, most) for least, most in sides.round().clip(1, MAX_SIDE).astype(int).tolist())
+        last = replace(last, network=replace(last.network, sizes=sizes, misfit=_MISFIT))
+    return replace(model, scan=sizes_seen(job, model.scan), passes=(*earlier, last))
 
 
 def likely_unboxed(evaluation: Evaluation) -> list[str]:

@@ -38,7 +38,7 @@ class Calibration(NamedTuple):
 
 
 def calibrate(job: Job, model: Model, given: Sequence[int | None]) -> Calibration:
-    """What the labels' thresholds give. Those that are not given have about one false positive in 100 frames in all."""
+    """What the labels' thresholds give. One that is not given has about one false positive in 100 frames."""
     detector, rng = Detector(model, Scan(threshold=KEEP_ALL)), job.random("calibration")
     windows = sum(MOSAIC_PIXELS / (level.shrink * model.grid.step / 32) ** 2 for level in detector.search.levels)
     mosaics = max(
@@ -48,7 +48,7 @@ def calibrate(job: Job, model: Model, given: Sequence[int | None]) -> Calibratio
     false, taken_for, frames = false_scores(detector, job.held_backgrounds, mosaics, rng, job.progress)
     held = tracked(partial(_held_scores, detector, job), rng.spawn(_OBJECT_MOSAICS), job.progress)
     true, labels = map(np.concatenate, zip(*held, strict=True))
-    allowed = int(frames / FRAMES_PER_FALSE_POSITIVE / len(given))
+    allowed = int(frames / FRAMES_PER_FALSE_POSITIVE)
     thresholds = [
         choose_threshold(true[(labels == n) & (true != _MISS)], false[taken_for == n][allowed:]) if own is None else own
         for n, own in enumerate(given)

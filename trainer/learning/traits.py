@@ -35,8 +35,8 @@ _LEAST_STRETCH = 40  # in 1024ths; less is within the error of the boxes
 _MOST_ROWS = 100_000  # of each class
 _FEWEST_FALSE = 200  # fewer teach nothing
 _TRUE_BATCH, _FALSE_BATCH = 192, 128
-_MOVE_UNIT, _LABEL_UNIT = 100, 256  # of the model's outputs, to one of the network's
-_SCORE_WEIGHT = 1.0
+_MOVE_UNIT, _LABEL_UNIT = 100, 128  # of the model's outputs, to one of the network's
+_SCORE_WEIGHT = 3
 
 
 class _Sightings(NamedTuple):
