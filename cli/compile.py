@@ -43,5 +43,7 @@ def run(model: str, out: Path, **values: Any) -> None:
         say(
             f"Tracking: up to {tracking.max_objects:,} objects, in a work of {tracking.max_work:,} a frame (--max-work)"
         )
+    for line in library.size_lines:
+        say(f"Recall: {line}")
     if options.package == "web":
         say(f"Open {out / 'index.html'} in a browser to see it at work.")

@@ -51,7 +51,12 @@ json_option = option("--json", "as_json", is_flag=True, help="Print one JSON obj
 _FORMATS = "The camera's: gray, yuyv, uyvy, rgb565le, rgb565be, rgb888 or bgr888."
 # Each is the field of Scan with the same name.
 scan_options = together(
-    option("--min-size", type=int, metavar="PX", help="The narrowest box.  [default: the model's]"),
+    option(
+        "--min-size",
+        type=int,
+        metavar="PX",
+        help="The narrowest box, even below the window.  [default: the model's]",
+    ),
     option("--max-size", type=int, metavar="PX", help="The widest box.  [default: the model's]"),
     option(
         "--scale-step", type=float, metavar="RATIO", help="Between the sizes tried, 1.03 to 2.  [default: the model's]"

@@ -37,6 +37,7 @@ _EFFORT = "Scales the samples and the mining, and so the time: 0.1 is a quick tr
 @option("--no-mirror", is_flag=True, help="For objects with a handedness.")
 @option("--color", is_flag=True, help="Learn from colours too. The model then needs a colour camera.")
 @option("--max-flash", type=int, metavar="BYTES", help="Make the best model of this size.")
+@option("--max-ram", type=int, metavar="BYTES", help="Make the best model that scans --frame in this RAM.")
 @option("--effort", default=1.0, metavar="RATIO", help=_EFFORT)
 @images_option
 def run(
@@ -48,7 +49,7 @@ def run(
     **values: Any,  # the fields of Settings with the same names
 ) -> None:
     """Learn a detector from pictures."""
-    from cascadec.compiler import estimate_flash
+    from cascadec.compiler import estimate_flash, estimate_ram
     from cascadec.compiler.generating import usual_format
     from cascadec.trainer import Settings, train
 
@@ -57,7 +58,9 @@ def run(
     settings = Settings(mirror=not no_mirror, **values)
     try:
         with shown_progress() as progress:
-            training = train(positives, negatives, out, settings, progress, images=images, flash=estimate_flash)
+            training = train(
+                positives, negatives, out, settings, progress, images=images, flash=estimate_flash, ram=estimate_ram
+            )
     except KeyboardInterrupt:
         tell("Stopped. The same command goes on from the last checkpoint.")
         raise
@@ -65,9 +68,10 @@ def run(
     say(f"On a Cortex-M4: {_cost(training)}")
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     model = os.path.join(os.curdir, out) if str(out).startswith("-") else str(out)  # noqa: PTH118 (Path drops "./")
-    frame = ["--frame", "{}x{}".format(*settings.frame)] if settings.frame else []
-    frame += ["--pixel-format", usual_format(training.model)] if training.model.color else []
-    say("Next: " + join(["cascadec", "compile", model, "--target", "cortex-m4", *frame, "--out", "detector"]))
+    flags = ["--frame", "{}x{}".format(*settings.frame)] if settings.frame else []
+    flags += ["--pixel-format", usual_format(training.model)] if training.model.color else []
+    flags += ["--max-ram", str(settings.max_ram)] if settings.max_ram else []
+    say("Next: " + join(["cascadec", "compile", model, "--target", "cortex-m4", *flags, "--out", "detector"]))
 
 
 def _cost(training: "Training") -> str:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from ..detector.errors import CheckError, InputError
-from ..detector.model import Model
+from ..detector.model import Model, Size
 from ..detector.model.storage import ModelSource, load_model, model_id
 from ..detector.scanning.options import Search, plan_search
+from .advice import lost_share
 from .emitting.sources import source_files
 from .library import Library
 from .lowering.program import Program, lower
@@ -36,8 +37,18 @@ def generate(model: ModelSource, options: Options = DEFAULT_OPTIONS) -> Library:
 
 def estimate_flash(model: Model) -> int:
     """The least flash that a model needs to fit any of the usual targets, with both inputs and 320×240 frames."""
-    choices = (Options(target, pixel_format=usual_format(model)) for target in ("generic", "cortex-m0", "cortex-m4"))
-    return max(smallest_plan(lower(plan_search(model, each.scan), each)).sizes.flash for each in choices)
+    return max(_least(model, Options(target)).sizes.flash for target in ("generic", "cortex-m0", "cortex-m4"))
+
+
+def estimate_ram(model: Model, frame: Size) -> int:
+    """The same for RAM and this frame, with room for a C compiler that takes a quarter more stack."""
+    plan = _least(model, Options("generic", frame))  # whose stack is the deepest of those
+    return plan.sizes.ram + plan.estimate.stack // 4
+
+
+def _least(model: Model, options: Options) -> Plan:
+    options = replace(options, pixel_format=usual_format(model))
+    return smallest_plan(lower(plan_search(model, options.scan), options))
 
 
 def usual_format(model: Model) -> str:
@@ -103,7 +114,9 @@ def _shortfall(model: Model, smallest: Plan) -> str:
             problems.append(
                 f"the smallest code needs {needed:,} bytes of {what}, {needed - limit:,} more than {source}"
             )
-    remedies = [*_remedies(model, smallest), "a smaller model, such as face-tiny or one trained with --preset tiny"]
+    smaller = "a smaller model, trained with --max-flash or --max-ram"
+    smaller += ", or face-tiny" * (model.label == "face" and len(model.passes) > 1)
+    remedies = [*_remedies(model, smallest), smaller]
     return "; ".join(problems) + ". What would fit: " + "; ".join(remedies)
 
 
@@ -119,16 +132,20 @@ def _remedies(model: Model, smallest: Plan) -> list[str]:
         except (InputError, CheckError):
             return False
 
+    def cost(changed: Options) -> str:
+        lost = lost_share(plan_search(model, changed.scan), changed.frame)
+        return f", which loses {lost:.0%} of the objects that the model learnt from" if model.seen else ""
+
     found = []
     sizes = [level.smallest for level in levels[1:] if level.smallest <= search.max_size]
     larger = [replace(options, scan=replace(options.scan, min_size=size)) for size in sizes]
     if (at := bisect_left(larger, True, key=fits)) < len(larger):
-        found.append(f"--min-size {sizes[at]}")
+        found.append(f"--min-size {sizes[at]}{cost(larger[at])}")
     frames = [
         (options.frame[0] * eighths // 8 or 1, options.frame[1] * eighths // 8 or 1) for eighths in (6, 4, 3, 2, 1)
     ]
     if frame := next((frame for frame in frames if levels and fits(replace(options, frame=frame))), None):
-        found.append("--frame {}x{}".format(*frame))
+        found.append("--frame {}x{}".format(*frame) + cost(replace(options, frame=frame)))
     if options.scan.max_work and fits(replace(options, scan=replace(options.scan, max_work=None))):
         found.append("no --max-work, which takes quicker code and memory for all sizes at once")
     inputs = ("frame", "rows", "window") if options.input in ("both", "all") else ("window",) * bool(levels)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..detector.model import Size
 from ..detector.scanning.options import Search
+from .advice import size_advice
 from .lowering.cap import CapCode
 from .lowering.tracking import TrackingCode
 from .lowering.work import RATED_TARGET
@@ -35,6 +36,11 @@ class Library:
     def result_bytes(self) -> int:
         """The size of NAME_result, at most."""
         return 8 + (16 if self.search.model.labels else 12) * self.max_boxes
+
+    @property
+    def size_lines(self) -> list[str]:
+        """What the frame and the sizes cost in recall, for the user."""
+        return size_advice(self.search, self.options.frame) if self.options.scans else []
 
     @property
     def cap_lines(self) -> tuple[str, ...]:

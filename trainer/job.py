@@ -13,7 +13,7 @@ import numpy as np
 from cascadec import detector
 from cascadec.detector.arrays import Floats, Ints
 from cascadec.detector.errors import InputError
-from cascadec.detector.model import MAX_LABELS, Model, Size
+from cascadec.detector.model import MAX_LABELS, SIZE_REACH, Model, Size
 from cascadec.detector.progress import SILENT, Progress
 from cascadec.detector.wording import counted, listed
 
@@ -96,7 +96,8 @@ def prepare(
     numbers, held_numbers = (label_numbers(found, labels) for found in (split.objects, split.held_objects))
     groups = _by_label(split.objects, numbers, labels)
     window = settings.window or window_for(*groups)
-    _note_misfits(groups, window, progress)
+    if settings.window or settings.max_ram is None:  # or else the window is not settled yet
+        _note_misfits(groups, window, progress)
     crowd = crowd_in(split.scenes)
     edges = crowd is not None and crowd.often_cut
     try:
@@ -115,7 +116,9 @@ def prepare(
         progress.note(f"The labels are {listed(counts, MAX_LABELS)}.")
     progress.note(
         f"Learning from {counted(len(objects), 'object')} and {counted(len(split.backgrounds), 'background')}, "
-        f"with {counted(len(held), 'object')} held out. The smallest box is {window[0]}x{window[1]}."
+        f"with {counted(len(held), 'object')} held out."
+        + f" The smallest box is {window[0]}x{window[1]}."
+        * (settings.max_ram is None)
     )
     saved = Checkpoint(checkpoint, key)
     if message := saved.describe():
@@ -130,6 +133,18 @@ def prepare(
     data = objects, held, backgrounds, held_backgrounds
     widths = _widths(groups, window) if settings.frame and boxed else None
     return Job(settings, window, *data, saved, flash, progress, labels, split, crowd, widths, describes)
+
+
+def with_window(job: Job, window: Size) -> Job:
+    """The job for another smallest box of about the same shape."""
+    if window == job.window:
+        return job
+    edges = job.crowd is not None and job.crowd.often_cut
+    objects, held = (
+        replace(cut_objects(found, window, job.progress, edges, job.settings.color), labels=old.labels)
+        for found, old in ((job.split.objects, job.objects), (job.split.held_objects, job.held_objects))
+    )
+    return replace(job, window=window, objects=objects, held_objects=held)
 
 
 def _by_label(objects: Found, numbers: Ints, labels: tuple[str, ...]) -> list[list[Mark]]:
@@ -150,7 +165,7 @@ def _widths(groups: list[list[Mark]], window: Size) -> Floats:
 
 def _note_misfits(groups: list[list[Mark]], window: Size, progress: Progress) -> None:
     boxes = [mark for marks in groups for mark in marks]
-    if small := sum(box.width * box.height < 0.7 * window[0] * window[1] for box in boxes):
+    if small := sum(box.width * box.height < SIZE_REACH**2 * window[0] * window[1] for box in boxes):
         progress.note(f"{counted(small, 'object')} of {len(boxes):,} would be too small to find without --min-size.")
     suggested = window_for(*groups)
     if not 2 / 3 < window[0] * suggested[1] / (window[1] * suggested[0]) < 3 / 2:

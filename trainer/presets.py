@@ -150,6 +150,8 @@ def recipe_for(settings: Settings) -> Recipe:
     name = preset_name(settings)
     if settings.color and (name != "fast" or settings.features == "pixels"):
         raise InputError("--color needs later passes of channels: use --preset fast, with its own --features")
+    if settings.max_ram and name not in ("fast", "tiny"):
+        raise InputError("--max-ram needs the preset fast or tiny. For another, give --max-ram to `compile`")
     recipe = _JORGENSEN_THOROUGH if name == "jorgensen" and settings.effort > 1 else PRESETS[name]
     recipe = _SHEN_MIXED if (name, settings.features) == ("shen", "haar+covariance") else recipe
     if isinstance(last := recipe.passes[-1], StagedPass):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from math import sqrt
+from math import prod, sqrt
 from typing import NamedTuple
 
 from cascadec.detector.features import channels
@@ -12,6 +12,7 @@ from cascadec.detector.scanning.level import UNIT_RATIO
 
 from .job import Job
 from .samples.augmenting import Augmentation, BackgroundAugmentation
+from .settings import FRAME_PIXELS
 
 
 class TreeSearch(NamedTuple):
@@ -162,6 +163,9 @@ class Recipe:
         if isinstance(last, StagedPass):
             methods = {"features": "+".join(plan.features for plan in self.passes), "learner": last.learner}
             methods |= {"bins": last.bins} if last.learner == "histogram" else {}
+        # A goal is for 320×240, and grows with a larger frame.
+        allowed = (job.settings.max_ram or 0) * FRAME_PIXELS // max(prod(job.settings.camera), FRAME_PIXELS)
+        ram = min(allowed or self.goals.ram, self.goals.ram)
         return Model(
             label="",
             training=methods,
@@ -169,6 +173,6 @@ class Recipe:
             grid=Grid(shrink, self.step, border, thinned=gate.soft and bool(later)),
             merge=self.merge,
             zero=0,
-            goals=Goals(min(job.settings.max_flash or self.goals.flash, self.goals.flash), self.goals.ram),
+            goals=Goals(min(job.settings.max_flash or self.goals.flash, self.goals.flash), ram),
             passes=tuple(passes),
         )

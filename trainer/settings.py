@@ -33,6 +33,7 @@ class Settings:
     frame: Size | None = None  # the camera's, which each picture is shrunk to fit
     color: bool = False  # whether later passes see colours too
     all_labels: bool = False  # all that the positives have
+    max_ram: int | None = None  # beside a frame of the camera
 
     def __post_init__(self) -> None:
         check_frame(self.frame)
@@ -42,6 +43,7 @@ class Settings:
         for option, number, least in (
             ("--max-positives", self.max_positives, 1),
             ("--max-flash", self.max_flash, 1),
+            ("--max-ram", self.max_ram, 1),
             ("--bins", self.bins, 2),
             ("--seed", self.seed, 0),
         ):
@@ -53,6 +55,11 @@ class Settings:
             raise InputError("give --label or --all-labels, not both")
         if not 0.01 <= self.effort <= 10:
             raise InputError(f"--effort is from 0.01 to 10, not {self.effort}")
+
+    @property
+    def camera(self) -> Size:
+        """The frame that costs are worked out for."""
+        return self.frame or (320, 240)
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -25,9 +25,11 @@ from .job import FlashEstimate, Job, SetPath, prepare
 from .learning import learn
 from .learning.soft.sizing import fitted
 from .learning.traits import counting_traits, with_traits
+from .memory import RamEstimate, within_ram
 from .presets import preset_name, recipe_for
 from .schedule import WholeRun
 from .settings import FRAME_PIXELS, Settings
+from .sizes import seen_sizes
 
 _POOR_RECALL, _GOOD_RECALL = 0.6, 0.9
 _FEW_FRAMES = 300
@@ -45,7 +47,7 @@ class Training(NamedTuple):
     @property
     def frame(self) -> Size:
         """The camera's width and height."""
-        return self.job.settings.frame or (320, 240)
+        return self.job.settings.camera
 
     def lines(self) -> list[str]:
         """How it went, for a person."""
@@ -109,20 +111,24 @@ def train(
     *,
     images: Path | None = None,
     flash: FlashEstimate | None = None,
+    ram: RamEstimate | None = None,
 ) -> Training:
     """Learn a detector and, given `out`, save it there.
 
     Work under way is kept beside `out`, so the same call after an interruption goes on, and gives the same file.
-    `settings.max_flash` needs `flash`, such as `cascadec.compiler.estimate_flash`.
+    `settings.max_flash` needs `flash`, such as `cascadec.compiler.estimate_flash`, and `settings.max_ram` needs `ram`.
     """
     recipe = recipe_for(settings)
     if settings.max_flash is not None and flash is None:
         raise InputError("max_flash needs a function that gives a model's size: pass flash=compiler.estimate_flash")
+    if settings.max_ram is not None and ram is None:
+        raise InputError("max_ram needs a function that gives a model's RAM: pass ram=compiler.estimate_ram")
     checkpoint = None if out is None else Path(f"{out}.checkpoint")
     positives, negatives = ([each] if isinstance(each, Path | str) else each for each in (positives, negatives))
     if out is not None:
         check_output(Path(out), "model")
     job = prepare(positives, negatives, settings, images=images, checkpoint=checkpoint, flash=flash, progress=progress)
+    job, recipe = within_ram(job, recipe, ram) if ram and settings.max_ram else (job, recipe)
     job = counting_traits(job, recipe) if job.describes else job
     recipe = fitted(recipe, job)
     job = dataclasses.replace(job, progress=WholeRun(progress, recipe, job.describes))
@@ -133,7 +139,7 @@ def train(
     scenes = try_on(job, in_use, job.split.held_scenes) if job.crowd else None
     held_out = calibrate(job, model, balanced_thresholds(scenes) if scenes else [None] * len(job.labels))
     record = _record(job, held_out) | model.training | {"ending": ending}
-    model = replace(with_thresholds(in_use, held_out.thresholds), training=record)
+    model = replace(with_thresholds(in_use, held_out.thresholds), training=record, seen=seen_sizes(job))
     if out is not None:
         save_model(model, out)
     job.checkpoint.discard()
@@ -149,7 +155,8 @@ def _on_whole_pictures(job: Job, model: Model, scenes: Evaluation | None) -> Eva
 
 def _record(job: Job, held_out: Calibration) -> dict[str, int | str]:
     settings = job.settings
-    options = {name: getattr(settings, name) for name in ("features", "learner", "bins", "max_positives", "max_flash")}
+    names = "features", "learner", "bins", "max_positives", "max_flash", "max_ram"
+    options = {name: getattr(settings, name) for name in names}
     return {
         "preset": preset_name(settings),
         "seed": settings.seed,

@@ -18,6 +18,7 @@ MAX_SCORE = 32767  # of a learner or a network
 MAX_POINTS = 128
 MAX_OFFSET = 127  # of a point from its mean place, in 256ths of the box, so that a byte holds it
 MAX_LABELS = 100
+SIZE_REACH = 0.84  # an object is still found by a box that is wider or narrower by this ratio
 MOVES = ("x", "y", "size")  # the ways in which a pass can move a box
 
 Int32 = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
@@ -284,6 +285,25 @@ class Neighbors(Grouping, frozen=True, tag="neighbors", tag_field="kind"):
 Merge = Strongest | Overlapping | Neighbors
 
 
+class SeenSizes(Part, frozen=True):
+    """How large the objects were that a model learnt from. It never affects a result."""
+
+    picture: tuple[Side, Side]  # the usual size of their pictures
+    widths: Annotated[tuple[Side, ...], FEW]  # of boxes in such a picture, rising; each stands for an equal share
+
+    def widths_in(self, frame: Size) -> list[float]:
+        """Once the picture has been shrunk to fit a frame."""
+        scale = min(frame[0] / self.picture[0], frame[1] / self.picture[1], 1)
+        return [width * scale for width in self.widths]
+
+    def too_small(self, frame: Size, min_size: int) -> float:
+        """The share of the objects that no box of at least that width would find."""
+        return sum(width < SIZE_REACH * min_size for width in self.widths_in(frame)) / len(self.widths)
+
+    def too_large(self, frame: Size, max_size: int) -> float:
+        return sum(SIZE_REACH * width > max_size for width in self.widths_in(frame)) / len(self.widths)
+
+
 class Goals(Part, frozen=True):
     """Bytes within which the compiler seeks the fastest code, where the user sets no budget."""
 
@@ -343,8 +363,9 @@ class Model(Part, frozen=True, kw_only=True):
     merge: Merge
     zero: Sum  # taken from each box's sum, so that 0 is the default threshold
     goals: Goals
-    passes: Annotated[tuple[Pass, ...], Meta(min_length=1, max_length=8)]
     points: Points | None = None
+    seen: SeenSizes | None = None
+    passes: Annotated[tuple[Pass, ...], Meta(min_length=1, max_length=8)]
 
     @property
     def color(self) -> bool:

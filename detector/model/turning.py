@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from .. import features, network
-from .schema import MAX_SIDE, Learner, Model, Pass
+from .schema import MAX_SIDE, Learner, Model, Pass, SeenSizes
 from .turn import Turn
 
 
@@ -17,6 +17,8 @@ def turned_model(model: Model, turn: Turn) -> Model:
         return width if width == MAX_SIDE else min(max(width * turn.size(box)[0] // box[0], 1), MAX_SIDE)
 
     scan = replace(model.scan, min_size=width_after(model.scan.min_size), max_size=width_after(model.scan.max_size))
+    if seen := model.seen:
+        model = replace(model, seen=SeenSizes(turn.size(seen.picture), tuple(map(width_after, seen.widths))))
     if points := model.points:
         view = features.KINDS["channels"].turned((0, 0, points.view), points.window, turn)[2]
         model = replace(model, points=replace(points, window=turn.size(points.window), view=view))

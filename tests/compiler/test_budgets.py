@@ -15,7 +15,7 @@ from cascadec.compiler.options import default_name
 from cascadec.compiler.planning.budgets import choose_plan
 from cascadec.compiler.targets import TARGETS, SizeScale
 from cascadec.detector import KEEP_ALL, CheckError, Detector, InputError, Scan
-from cascadec.detector.model import Goals, Grid, Stage
+from cascadec.detector.model import Goals, Grid, SeenSizes, Stage
 from cascadec.detector.scanning.options import plan_search
 from support.models import NO_FLOOR, model_of, random_pass, random_picture, random_tree, small_model
 
@@ -81,7 +81,7 @@ def test_a_budget_that_cannot_be_met_says_by_how_much_and_names_settings_that_fi
         generate(model, options)
     message = str(caught.value)
     needed, excess = (int(n.replace(",", "")) for n in re.search(r"([\d,]+) bytes of RAM, ([\d,]+)", message).groups())
-    assert needed - excess == 15000 and "face-tiny" in message
+    assert needed - excess == 15000 and "--max-ram" in message and "face-tiny" not in message
     assert generate(model, replace(options, max_ram=needed)).ram_rows <= needed
     min_size, frame = int(re.search(r"--min-size (\d+)", message)[1]), re.search(r"--frame (\d+)x(\d+)", message)
     generate(model, replace(options, scan=Scan(min_size=min_size)))
@@ -89,6 +89,23 @@ def test_a_budget_that_cannot_be_met_says_by_how_much_and_names_settings_that_fi
     generate(model, replace(options, input=re.search(r"--input (\w+)", message)[1]))
     with pytest.raises(CheckError, match="bytes of flash"):
         generate(model, replace(M4, max_flash=2000))
+
+
+def test_only_a_model_of_faces_is_offered_face_tiny():
+    with pytest.raises(CheckError, match="face-tiny"):
+        generate("face", Options(max_flash=2000))
+
+
+def test_a_model_says_what_a_frame_a_size_or_a_budget_costs_in_recall():
+    model = structs.replace(small_model(), seen=SeenSizes((1280, 720), tuple(range(40, 240, 2))))
+    assert not generate(model, Options(frame=(1280, 720))).size_lines
+    (line,) = generate(model).size_lines  # boxes from 24 pixels find the objects of 82 and more
+    assert re.match(r"at 320x240, 21% .* 1280x720, .* --min-size 24\. .* 12 would leave 1%", line)
+    assert not generate(model, Options(scan=Scan(min_size=12))).size_lines
+    turned = generate(model, Options(frame=(240, 320), scan=Scan(max_size=42, rotate=90))).size_lines
+    assert "21% " in turned[0] and re.search(r" 19% .* --max-size 42", turned[1])
+    with pytest.raises(CheckError, match=r"--min-size \d+, which loses \d\d% .*--frame \d+x\d+, which loses \d\d%"):
+        generate(model, Options(max_ram=15000))
 
 
 def many_trees(count):

@@ -16,7 +16,7 @@ from cascadec.detector import CheckError, Detector, InputError, Scan, Tracker
 from cascadec.detector.io.pictures import read_picture
 from cascadec.detector.pixel_formats import to_frame, to_grey
 from support.kinds import kind_pass
-from support.models import as_imported, random_picture, small_model
+from support.models import as_imported, color_picture, network_model, random_picture, small_model
 from support.videos import write_video
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -68,7 +68,7 @@ def scenes(page, count):
     page.wait_for_function("count => scenes.length >= count", arg=count)
     for scene in page.evaluate("count => scenes.splice(0, count)", count):
         frame = np.array(Image.open(io.BytesIO(base64.b64decode(scene["frame"].partition(",")[2]))).convert("L"))
-        objects = [(tuple(each.values())[1:], each["id"]) for each in scene["objects"]]
+        objects = [(tuple(each.values())[1:6], each["id"]) for each in scene["objects"]]
         yield frame, objects, scene["work"]
 
 
@@ -158,6 +158,19 @@ def test_an_imported_model_with_any_label_target_and_pixel_format(tmp_path):
         assert page.text_content("#label") == label
         page.set_input_files("#file", tmp_path / "picture.png")
         wanted = Detector(model)(to_grey(to_frame(picture, "rgb565be"), "rgb565be"))
+        assert wanted and boxes(page) == wanted
+
+
+@pytest.mark.tools
+def test_a_colour_model_gets_its_cameras_colours(tmp_path):
+    model, picture = network_model(color=True), color_picture(0, (95, 80))
+    options = Options(frame=(96, 80), scan=Scan(threshold=-5000), pixel_format="uyvy", package="web")
+    compile_model(model, tmp_path, options)
+    Image.fromarray(picture).save(tmp_path / "picture.png")
+    with opened(tmp_path / "index.html", script="delete Navigator.prototype.mediaDevices;") as page:
+        expect(page.locator("#message")).to_contain_text("https")
+        page.set_input_files("#file", tmp_path / "picture.png")
+        wanted = Detector(model, options.scan)(picture)
         assert wanted and boxes(page) == wanted
 
 

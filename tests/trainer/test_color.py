@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from cascadec.compiler import Options, estimate_ram, generate
 from cascadec.detector import InputError
 from cascadec.detector.pixel_formats import to_frame, to_planes
 from cascadec.trainer import Settings, evaluate, train
@@ -31,10 +32,13 @@ def write_discs(folder, seeds, clutter):
     return folder
 
 
-@pytest.mark.parametrize("clutter", [0.7, 0])
-def test_an_object_that_differs_only_in_colour_is_learnt(tmp_path, clutter):
+@pytest.mark.parametrize(("clutter", "ram"), [(0.7, 30_000), (0, 12_000)])
+def test_an_object_that_differs_only_in_colour_is_learnt_within_a_budget_of_ram(tmp_path, clutter, ram):
     learnt = write_discs(tmp_path / "train", range(40), clutter)
-    model = train(learnt, settings=Settings(color=True, effort=0.02)).model
+    settings = Settings(color=True, effort=0.01, frame=(160, 120), max_ram=ram)
+    model = train(learnt, settings=settings, ram=estimate_ram).model
+    assert generate(model, Options(frame=settings.frame, pixel_format="yuyv", max_ram=ram)).ram_rows <= ram
+    assert model.seen.picture == (160, 120) and (model.seen.widths[0], model.seen.widths[-1]) == (28, 43)
     point = evaluate(model, write_discs(tmp_path / "test", range(100, 130), clutter)).point
     assert model.color and point.found >= 28 and point.false_positives <= 1
     with pytest.raises(InputError, match="needs colour"):

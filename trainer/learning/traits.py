@@ -50,13 +50,15 @@ class _Sightings(NamedTuple):
 
 def counting_traits(job: Job, recipe: Recipe) -> Job:
     """The job, whose estimates of flash allow for the pass that is added in the end."""
-    flash, plan = job.flash, _plan(job, recipe)
-    if flash is None:
-        return job
+    flash = job.flash
+    return dataclasses.replace(job, flash=flash and (lambda model: flash(with_largest_traits(job, recipe, model))))
+
+
+def with_largest_traits(job: Job, recipe: Recipe, model: Model) -> Model:
+    plan = _plan(job, recipe)
     blank, ending = plan.blank(job.window), _ending(job, plan, job.window)
     layers = tuple(each.largest() for each in layouts(_network(plan), blank, len(ending.outputs)))
-    largest = network_only(blank, replace(ending, layers=layers))
-    return dataclasses.replace(job, flash=lambda model: flash(_ended(job, model, largest)))
+    return _ended(job, model, network_only(blank, replace(ending, layers=layers)))
 
 
 def with_traits(job: Job, recipe: Recipe, model: Model) -> Model:
@@ -73,6 +75,7 @@ def _plan(job: Job, recipe: Recipe) -> SoftPass:
     plan, effort = SMALL_TRAITS if small else TRAITS, max(job.settings.effort, 0.05)
     return dataclasses.replace(
         plan,
+        area=min(each.area for each in (plan, recipe.passes[-1]) if isinstance(each, SoftPass)),  # as RAM may be short
         features="color-channels" if job.settings.color else plan.features,
         network=_network(plan)._replace(steps=ceil(_network(plan).steps * effort**0.7)),
         object_mosaics=ceil(plan.object_mosaics * effort),

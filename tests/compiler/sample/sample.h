@@ -39,8 +39,8 @@
 extern "C" {
 #endif
 
-#define SAMPLE_MODEL_ID "c6669b019f2ef94f" /* a hash of the model */
-#define SAMPLE_BUILD_ID 0xea4a6a42 /* a hash of this header */
+#define SAMPLE_MODEL_ID "f841c4ef80efca81" /* a hash of the model */
+#define SAMPLE_BUILD_ID 0x04c0e98d /* a hash of this header */
 #define SAMPLE_MAX_WIDTH 96
 #define SAMPLE_MAX_HEIGHT 96
 #define SAMPLE_BYTES_PER_PIXEL 1
@@ -166,15 +166,15 @@ sample_status sample_score_window(sample_window_workspace *workspace, const uint
     int32_t *score);
 
 /* Your calls go to names that only this header's own sample.c has, so that no other build's links by mistake. */
-#define sample_detect sample_detect_ea4a6a42
+#define sample_detect sample_detect_04c0e98d
 sample_status sample_detect(sample_workspace *workspace, const sample_image *image, const sample_options *options, sample_result *result);
-#define sample_begin sample_begin_ea4a6a42
+#define sample_begin sample_begin_04c0e98d
 sample_status sample_begin(sample_stream *stream, int width, int height, const sample_options *options);
-#define sample_rows sample_rows_ea4a6a42
+#define sample_rows sample_rows_04c0e98d
 sample_status sample_rows(sample_stream *stream, const uint8_t *pixels, int stride, int count);
-#define sample_end sample_end_ea4a6a42
+#define sample_end sample_end_04c0e98d
 sample_status sample_end(sample_stream *stream, sample_result *result);
-#define sample_score_window sample_score_window_ea4a6a42
+#define sample_score_window sample_score_window_04c0e98d
 sample_status sample_score_window(sample_window_workspace *workspace, const uint8_t *pixels, int stride, int32_t *score);
 
 #ifdef __cplusplus

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from cascadec.detector.errors import CheckError
 from cascadec.detector.features import gradients
-from cascadec.detector.model import Network, Pass, Refinement, Size, Stage, Strongest, Tree
+from cascadec.detector.model import Model, Network, Pass, Refinement, Size, Stage, Strongest, Tree
 
 from ...calibrating.floors import with_mirror_range
 from ...crowds import Crowd
@@ -38,19 +38,24 @@ def fitted(recipe: Recipe, job: Job) -> Recipe:
     if not isinstance(recipe.passes[-1], SoftPass):
         return recipe
     if budget is None or flash is None:
-        return _for_data(recipe, job)
+        return for_data(recipe, job)
 
     def most_flash(choice: Recipe) -> int:
-        passes = [_largest_pass(plan, job.window) for plan in choice.passes if isinstance(plan, SoftPass)]
-        return flash(with_mirror_range(choice.model(job, passes), 0))
+        return flash(largest_model(choice, job))
 
     for whole, least in [(recipe, 0)] if job.settings.color else [(recipe, _SMALLEST_CASCADE), (TINY, 0)]:
-        sized = _for_data(whole, job)
+        sized = for_data(whole, job)
         choices = [_shrunk(sized, percent / 100) for percent in range(least, 101)]
         if fitting := bisect_right(choices, budget, key=most_flash):
             return choices[fitting - 1]
     needed = most_flash(choices[0])
     raise CheckError(f"--max-flash {budget} is {needed - budget:,} bytes short: the smallest detector takes {needed:,}")
+
+
+def largest_model(recipe: Recipe, job: Job) -> Model:
+    """One that takes as much memory as any that the recipe's soft passes can give."""
+    passes = [_largest_pass(plan, job.window) for plan in recipe.passes if isinstance(plan, SoftPass)]
+    return with_mirror_range(recipe.model(job, passes), 0)
 
 
 def _for_crowd(recipe: Recipe, crowd: Crowd) -> Recipe:
@@ -69,7 +74,7 @@ def _for_crowd(recipe: Recipe, crowd: Crowd) -> Recipe:
     )
 
 
-def _for_data(recipe: Recipe, job: Job) -> Recipe:
+def for_data(recipe: Recipe, job: Job) -> Recipe:
     recipe = _for_crowd(recipe, job.crowd) if job.crowd else recipe
     length = sqrt(max(job.window) / min(job.window))  # a long object's ends move further for the same roll
     tilted = (_data_share(job) / length) ** 3  # it takes many objects to learn every angle
