@@ -121,7 +121,7 @@ def _scaled(plan: SoftPass, job: Job) -> SoftPass:
         background_mosaics=job.backgrounds.mosaics_for(plan.background_mosaics * scans, plan.mosaic_size),
         object_mosaics=ceil(plan.object_mosaics * scans),
         held_mosaics=max(ceil(plan.held_mosaics * min(sqrt(scans * data**0.4), effort * small)), 3),
-        capacity=ceil(plan.capacity * min(share, 1)),
+        capacity=ceil(plan.capacity * min(share * data**0.65, 1)),
         batch=ceil(plan.batch * min(share, 1)),
     )
 

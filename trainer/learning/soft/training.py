@@ -25,6 +25,7 @@ from .trees import ROWS, regression_trees
 
 _UNSHRUNK_TREES = 4  # as a cascade's first trees must reject all they can
 _MOST_NEGATIVES = 4000  # taken from one mosaic
+_LEAST_MOSAICS = 150  # before mining may stop early, so that a few photos do not fill a pool
 _MIN_NEGATIVES = 200  # fewer teach nothing
 _GATE_POSITIVES = 2000  # in one task
 _POSITIVE_OVERLAP = 0.62  # with its object, of a later pass's positive
@@ -106,8 +107,9 @@ class SoftTrainer:
         for sign, count in zip(SIGNS, (plan.object_mosaics, mosaics), strict=True):
             work = partial(scan, sign, max(3 * plan.capacity // count, 20))
             mined = tracked(work, enumerate(rng.spawn(count), first_mosaic), job.progress)
-            # A pool can hold no more than its capacity's worth, but a few photos must not fill it.
-            booster.add(sign, until_enough(mined, sign, boundary, plan.capacity, count // 2), boundary, rng)
+            # More would mostly push samples that are as good out of the pool.
+            mined = until_enough(mined, sign, boundary, plan.capacity // 2, max(count // 2, _LEAST_MOSAICS))
+            booster.add(sign, mined, boundary, rng)
 
     def _gate_positives(self, rng: np.random.Generator) -> Pixels:
         """Objects about as far off as they are from the grid's nearest window, and halved as the pyramid would."""
