@@ -51,7 +51,8 @@ def run(
 
 def box_text(box: "Box") -> str:
     label = "" if box.label is None else f"  {box.label}"
-    return f"x {box.x}  y {box.y}  {box.width}x{box.height}  score {box.score}{label}"
+    points = "".join(f"  {name} {x:.2f},{y:.2f}" for name, (x, y) in box.points.items())
+    return f"x {box.x}  y {box.y}  {box.width}x{box.height}  score {box.score}{label}{points}"
 
 
 def _left_out(found: "Found", scan: "Scan") -> str:

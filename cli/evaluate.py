@@ -71,6 +71,7 @@ def _summary(evaluation: "Evaluation") -> list[str]:
         f"At threshold {point.threshold}: found {found}, with {false}.",
         f"Precision is {point.precision:.1%}, average precision {curve.average_precision:.1%}, "
         f"and a picture's count is off by {evaluation.count_error:.2f} on average.",
+        *_point_lines(evaluation),
         *evaluation.misses.advice(evaluation.min_size),
         *(["", *_label_table(evaluation), "", "All labels together:"] if evaluation.labels else [""]),
     ]
@@ -84,6 +85,15 @@ def _summary(evaluation: "Evaluation") -> list[str]:
         for value, group in groups.items():
             lines.append(f"{value:{width}}  {group.objects:7,}  {group.found:7,}  {group.recall:6.1%}")
     return lines
+
+
+def _point_lines(evaluation: "Evaluation") -> list[str]:
+    from cascadec.detector.wording import listed
+
+    if errors := evaluation.point_errors:
+        return [errors.describe(), *(f"  {name}: {error:.1%}" for name, error in errors.by_name.items())]
+    names = listed(evaluation.model.point_names)
+    return [f"No object that was found has any of the model's points: {names}."] if names else []
 
 
 def _label_table(evaluation: "Evaluation") -> list[str]:

@@ -45,6 +45,7 @@ def _model_rows(model: "ModelSummary") -> list[tuple[str, str]]:
 
     rows = [
         ("labels" if model.labels else "label", model.label),
+        *([("points", ", ".join(model.points))] if model.points else []),
         ("id", model.id),
         ("scan", f"boxes {model.min_size} to {model.max_size} pixels wide, scale step {model.scale_step:g}"),
         ("merging", model.merge),

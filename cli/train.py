@@ -36,6 +36,7 @@ _EFFORT = "Scales the samples and the mining, and so the time: 0.1 is a quick tr
 @option("--bins", type=int, metavar="N", help="Of each histogram.")
 @option("--no-mirror", is_flag=True, help="For objects with a handedness.")
 @option("--color", is_flag=True, help="Learn from colours too. The model then needs a colour camera.")
+@option("--points", is_flag=True, help="Learn the points of the positives too, such as eyes or corners.")
 @option("--max-flash", type=int, metavar="BYTES", help="Make the best model of this size.")
 @option("--max-ram", type=int, metavar="BYTES", help="Make the best model that scans --frame in this RAM.")
 @option("--effort", default=1.0, metavar="RATIO", help=_EFFORT)

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from msgspec import structs
+
 from ..detector.errors import CheckError, InputError
-from ..detector.model import Model, Size
+from ..detector.model import Grouping, Model, Size
 from ..detector.model.storage import ModelSource, load_model, model_id
 from ..detector.scanning.options import Search, plan_search
 from .advice import lost_share
@@ -25,8 +27,10 @@ def generate(model: ModelSource, options: Options = DEFAULT_OPTIONS) -> Library:
     """Compile a model in memory. Raise a CheckError if it cannot fit the budgets."""
     loaded = load_model(model)
     name = options.name or default_name(model, loaded.title)
-    search, options = plan_search(loaded, options.scan), replace(options, name=name)
-    program, emit = _lowered(search, options), partial(_library, search, name, model_id(loaded))
+    identity, options = model_id(loaded), replace(_possible(options, loaded), name=name)
+    loaded = loaded if options.scans else structs.replace(loaded, points=None)
+    search = plan_search(loaded, options.scan)
+    program, emit = _lowered(search, options), partial(_library, search, name, identity)
     plan = choose_plan(program)
     if program.target.chip and (options.max_flash or options.max_ram):
         plan = _measured(plan, emit)
@@ -47,8 +51,14 @@ def estimate_ram(model: Model, frame: Size) -> int:
 
 
 def _least(model: Model, options: Options) -> Plan:
-    options = replace(options, pixel_format=usual_format(model))
+    options = replace(_possible(options, model), pixel_format=usual_format(model))
     return smallest_plan(lower(plan_search(model, options.scan), options))
+
+
+def _possible(options: Options, model: Model) -> Options:
+    """Several inputs stand for those that the model can take: the points of a group's mean need the whole frame."""
+    without_rows = {"both": "frame", "all": "video"}.get(options.input or "", options.input)
+    return replace(options, input=without_rows) if model.points and isinstance(model.merge, Grouping) else options
 
 
 def usual_format(model: Model) -> str:

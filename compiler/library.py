@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..detector.aligning import shape_fit
 from ..detector.model import Size
 from ..detector.scanning.options import Search
 from .advice import size_advice
@@ -35,7 +36,13 @@ class Library:
     @property
     def result_bytes(self) -> int:
         """The size of NAME_result, at most."""
-        return 8 + (16 if self.search.model.labels else 12) * self.max_boxes
+        model = self.search.model
+        return 8 + (12 + 4 * bool(model.labels) + 4 * len(model.point_names)) * self.max_boxes
+
+    @property
+    def aligns(self) -> bool:
+        """Whether it has NAME_align."""
+        return self.options.takes_frames and shape_fit(self.search.model) is not None
 
     @property
     def size_lines(self) -> list[str]:

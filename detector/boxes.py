@@ -40,6 +40,11 @@ class Box(_Numbers):
             box.points = points
         return box
 
+    @property
+    def quarters(self) -> list[tuple[int, int]]:
+        """The points as the C has them."""
+        return [(round(4 * x), round(4 * y)) for x, y in self.points.values()]
+
     def _asdict(self) -> dict[str, Any]:
         return super()._asdict() | vars(self)
 
@@ -58,9 +63,12 @@ class Box(_Numbers):
         return f"Box({', '.join(f'{name}={value!r}' for name, value in self._asdict().items())})"
 
 
-def numbered_box(model: Model, x: int, y: int, width: int, height: int, score: int, label: int = 0) -> Box:
-    """A box whose label is given by its place among the model's."""
-    return Box(x, y, width, height, score, model.labels[label] if model.labels else None)
+def numbered_box(
+    model: Model, x: int, y: int, width: int, height: int, score: int, label: int = 0, *, quarters: Iterable[Any] = ()
+) -> Box:
+    """A box whose label is given by its place among the model's, and whose points in quarters of a pixel."""
+    points = {name: (right / 4, down / 4) for name, (right, down) in zip(model.point_names, quarters, strict=False)}
+    return Box(x, y, width, height, score, model.labels[label] if model.labels else None, points)
 
 
 class Result(NamedTuple):

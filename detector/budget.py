@@ -15,7 +15,7 @@ from .model import Size
 from .pixel_formats import CHROMA_STEP
 from .scanning.level import UNIT_RATIO, Level, RowRates
 from .scanning.options import Search
-from .work import CONVERSIONS, KEPT_CHROMA, MAX_WORK, gate_work, pass_work, reading_work
+from .work import CONVERSIONS, KEPT_CHROMA, MAX_WORK, gate_work, pass_work, points_work, reading_work
 
 THINNING = 12  # for each window of a row, up to the last that is accepted
 
@@ -44,6 +44,8 @@ def level_rates(search: Search, level: Level) -> LevelRates:
         for number, octave in enumerate(level.sources)
     )
     worsts = [gate.worst, *(pass_work(later).worst + more for later, more in zip(chain.later, patches, strict=True))]
+    if chain.points:
+        worsts[-1] += points_work(chain.points, conversion).of(level.largest, level.largest * chain.aspect >> 10)
     needs = tuple(min(sum(worsts[number:]), MAX_WORK) for number in range(len(worsts)))
     thinning = -(-THINNING // level.step) * chain.grid.thinned
     # The levels take turns, so each row of windows starts its integral images again.
@@ -55,7 +57,8 @@ class Budget:
     """For pictures of one size. It raises an InputError if the search's cap is too small for them."""
 
     def __init__(self, search: Search, picture: Size) -> None:
-        self.picture, self.levels = picture, search.levels_for(picture)
+        self.search, self.picture, self.levels = search, picture, search.levels_for(picture)
+        self.points = search.model.points and points_work(search.model.points, CONVERSIONS[search.pixel_format])
         self.picture_rates = search.levels[0].picture_rates(search.all_levels, CONVERSIONS[search.pixel_format])
         self.rates = [level_rates(search, level) for level in self.levels]
         self.widths = [level.covered(picture)[0] for level in self.levels]

@@ -6,8 +6,11 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from .boxes import Box, whole_boxes
 from .budget import THINNING, Budget
 from .cascade import Outcome
+from .merging.strongest import cells_of
+from .model import Strongest
 from .scanning.pyramid import Pyramid
 from .scanning.windows import Candidates, Scanned, Scanner, Visit
 from .work import gate_work, pass_work
@@ -41,6 +44,23 @@ class _Level:
         self.tried = np.zeros(len(places), np.bool_)  # the windows that the gate got to
         self.passes: dict[int, int] = {}  # how many saw each accepted window that the gate got to
         self.followed: list[int] = []  # the places of those that were neither thinned nor dropped
+        # For each place whose box may get points as it wins its cell: the cell, the box's rank, and the work.
+        self.claims: dict[int, tuple[tuple[int, ...], list[int], int]] = {}
+        if budget.points and isinstance(budget.search.model.merge, Strongest):
+            hits, least = (
+                whole_boxes(budget.search, level.chain, self.found),
+                budget.search.model.zero + budget.search.threshold,
+            )
+            rows = np.column_stack([self.found.places, cells_of(hits, level.cell, pyramid.size), *hits]).tolist()
+            self.claims = {
+                place: (
+                    (cell, *level.cell),
+                    [-total, y, x, width, height, label],
+                    budget.points.of(width, height, pyramid.size),
+                )
+                for place, cell, x, y, width, height, total, label in rows
+                if total >= least
+            }
 
     def is_thinned(self, place: int) -> bool:
         column, own = place % self.columns, self.sums[place][0]
@@ -65,14 +85,24 @@ class CappedScan:
     def __init__(self, scanner: Scanner, pyramid: Pyramid, budget: Budget) -> None:
         self.dropped = False
         self.spent = budget.fixed  # merging aside
-        self._budget, self._left = budget, budget.start
+        self.budget, self._left = budget, budget.start
         self._ranges: dict[int, tuple[int, int]] = {}  # of the sums that have come to each later pass
+        self._cells: dict[tuple[int, ...], list[int]] = {}  # the rank of the box that each holds
         levels = [_Level(scanner, pyramid, budget, number) for number in range(len(budget.levels))]
         rows = sorted((due, n, row) for n, level in enumerate(levels) for row, due in enumerate(level.due))
         for (before, *_), (due, number, row) in pairwise([(0, 0, 0), *rows]):
             self._left = min(self._left + (due - before) * budget.refill, budget.depth)
             self._scan_row(levels[number], row)
+        self._left = min(self._left + (pyramid.size[1] + 1 - max(rows, default=[0])[0]) * budget.refill, budget.depth)
         self.levels = [level.outcome() for level in levels]
+
+    def with_work_for_points(self, boxes: list[Box]) -> list[Box]:
+        """A box that is the mean of a group has not paid for its points yet, so it does from what is left."""
+        points, picture = self.budget.points, self.budget.picture
+        if points and not isinstance(self.budget.search.model.merge, Strongest):
+            totals = np.cumsum([points.of(box.width, box.height, picture) for box in boxes])
+            return boxes[: np.count_nonzero(totals <= self._left)]
+        return boxes
 
     def _fits(self, work: int) -> bool:
         self.dropped |= self._left < work
@@ -84,7 +114,7 @@ class CappedScan:
 
     def _scan_row(self, level: _Level, row: int) -> None:
         """As work runs short, the widest levels, whose objects cost most to find, are the first to skip rows."""
-        reserve = self._budget.reserve // max(self._budget.widths) * level.width
+        reserve = self.budget.reserve // max(self.budget.widths) * level.width
         if not self._fits(level.row_work + level.rates.needs[0] + reserve):
             return
         self._spend(level.row_work)
@@ -123,8 +153,15 @@ class CappedScan:
             low, high = self._ranges.get(later, (total, total))
             low, high = self._ranges[later] = min(low, total), max(high, total)
             rank = (high - total) // ((high - low) // RANKS + 1)
-            if not self._fits(level.rates.needs[number] + self._budget.reserve // RANKS * rank):
+            if not self._fits(level.rates.needs[number] + self.budget.reserve // RANKS * rank):
                 return
             self._spend(work)
             level.passes[place] += 1
+        if place in level.claims:  # row input has to find a box's points now, before the rows are gone
+            cell, order, work = level.claims[place]
+            if cell not in self._cells or order < self._cells[cell]:
+                if not self._fits(work):
+                    return
+                self._spend(work)
+                self._cells[cell] = order
         level.followed.append(place)

@@ -39,12 +39,13 @@ class Detector:
         """The objects in a picture, and whether some had to go for lack of room or work."""
         search, model = self.search, self.search.model
         pyramid = Pyramid(*self.search.planes(picture))
-        levels, dropped, merging_work = self._scan(pyramid)
+        levels, capped = self._scan(pyramid)
         hits = [(level, whole_boxes(search, level.chain, found)) for level, found, _ in levels if len(found.sums)]
-        objects, crowded = merging.merge(search, hits, pyramid.size, merging_work)
+        objects, crowded = merging.merge(search, hits, pyramid.size, capped.budget.merging if capped else None)
         columns = level_kind(model.chains[0]).reported(objects.boxes, pyramid.size), objects.sums - model.zero
         rows = np.column_stack([*columns, objects.labels])[columns[1] >= search.threshold]
         boxes = [numbered_box(model, *row) for row in rows[: search.max_boxes].tolist()]
+        boxes, dropped = (capped.with_work_for_points(boxes), capped.dropped) if capped else (boxes, False)
         boxes = [self._points(pyramid, box) for box in boxes] if self._points else boxes
         return Result(boxes, dropped or crowded or len(boxes) < len(rows))
 
@@ -62,12 +63,12 @@ class Detector:
         pyramid = Pyramid(*self.search.planes(picture))
         return CappedScan(self._scanner, pyramid, self._budget(pyramid.size)).spent
 
-    def _scan(self, pyramid: Pyramid) -> tuple[Iterable[Scanned], bool, int | None]:
-        """Each level, whether anything was dropped for lack of work, and the work that merging may take."""
+    def _scan(self, pyramid: Pyramid) -> tuple[Iterable[Scanned], CappedScan | None]:
+        """Each level and, where the work is capped, how that went."""
         if self.search.max_work is None:
-            return self._scanner.scan_all(pyramid, self.search.levels_for(pyramid.size)), False, None
-        scan = CappedScan(self._scanner, pyramid, budget := self._budget(pyramid.size))
-        return scan.levels, scan.dropped, budget.merging
+            return self._scanner.scan_all(pyramid, self.search.levels_for(pyramid.size)), None
+        scan = CappedScan(self._scanner, pyramid, self._budget(pyramid.size))
+        return scan.levels, scan
 
 
 def detect(model: ModelSource, picture: Picture, scan: Scan = DEFAULT_SCAN) -> list[Box]:

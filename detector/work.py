@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Ints
-from .model import Chain, Feature, Histogram, Layer, Learner, Network, Pass, Subset, Tree, chroma_grid
+from .model import Chain, Feature, Histogram, Layer, Learner, Network, Pass, Points, Size, Subset, Tree, chroma_grid
 
 MAX_WORK = 2**31 - 1
 # For each pixel format, the work of turning a pixel to grey.
@@ -47,6 +47,22 @@ class PassWork(NamedTuple):
         return int(self.patches[-1]) + self.mirrored
 
 
+class PointsWork(NamedTuple):
+    """Of one box's points in a scan. From a frame, the part that its patch covers is halved again."""
+
+    points: Points
+    network: int  # with the patch and its description
+    once: int  # more in a scan
+    row: int  # of that part,
+    four_pixels: int  # and for each four pixels of it
+
+    def of(self, width: int, height: int, picture: Size = (MAX_WORK, MAX_WORK)) -> int:
+        octave = self.points.octave(width, height)
+        columns, rows = self.points.span(width >> octave, height >> octave)
+        columns, rows = min(columns + 10 << octave, picture[0]), min(rows << octave, picture[1])
+        return self.network + self.once + rows * (self.row + self.four_pixels * (columns >> 2)) * (octave > 0)
+
+
 class _Kind(NamedTuple):
     """What a kind of feature takes before any feature is read. The fields mean the same as in GateWork."""
 
@@ -69,16 +85,23 @@ def gate_work(chain: Chain) -> GateWork:
 
 def pass_work(later: Pass) -> PassWork:
     (width, height), kind = later.window, _kind(later)
-    read = _FOUR_READ * (_USUAL_SPAN * width + 3) * height // 4
-    resampled = 200 + 22 * (width + height) + read + width * height * (6 if height % 4 else 1)
     columns, rows = chroma_grid(later.window)
-    resampled += (60 + rows * (30 + 36 * columns)) * later.color
+    resampled = _resampling(later.window) + (60 + rows * (30 + 36 * columns)) * later.color
     entered = kind.window + kind.row + width * (kind.column + kind.start * height)
     stages = [_stage(later, stage.learners, unrolled=False) for stage in later.stages]
     network = [_network(later.network)] if later.network else []
     patches = _by_exit(resampled + entered, stages + network, 40 + _refinement(later))
     mirrors = later.network and later.network.mirror_range
     return PassWork(patches, 4 * prod(later.patch_shape) + entered + network[0] if mirrors else 0)
+
+
+def points_work(points: Points, conversion: int) -> PointsWork:
+    network = 300 + _resampling(points.window) + _description(points.window, points.view) + _layers(points.layers)
+    converted = (
+        points.window[1] * ((2 * conversion + 4) * (points.span(*points.largest)[0] + 3) + 60) * bool(conversion)
+    )
+    placing = 500 + 50 * len(points.names)
+    return PointsWork(points, network + 20 * len(points.names), placing + converted, 130, 9 + 4 * conversion)
 
 
 def reading_work(chain: Chain, number: int, scale: float, conversion: int) -> int:
@@ -105,6 +128,18 @@ def unrolled_stages(chain: Chain) -> int:
     return sum(total <= min((features + weights // 8) // 8, _MOST_UNROLLED) for total in totals)
 
 
+def _resampling(window: Size) -> int:
+    width, height = window
+    read = _FOUR_READ * (_USUAL_SPAN * width + 3) * height // 4
+    return 200 + 22 * (width + height) + read + width * height * (6 if height % 4 else 1)
+
+
+def _description(window: Size, view: int) -> int:
+    across, down = (side // 2 - 2 for side in window)  # cells
+    pixel = (4 if any(side % 4 for side in window) else 2) + 6 * bool(view)
+    return 56 * across * down + 40 * max(across, down) + pixel * prod(window)
+
+
 def _by_exit(first: int, stages: Sequence[int], accepted: int) -> Ints:
     return np.array([min(total, MAX_WORK) for total in accumulate([first, *stages, accepted])][1:], np.int32)
 
@@ -123,11 +158,8 @@ def _kind(source: Pass) -> _Kind:
             return _Kind(10, level_row=40, pixel=8, look_up=6)
         case "channels" | "color-channels":
             views = {feature[2] for feature in _features(source)}
-            across, down = (side // 2 - 2 for side in source.window)  # cells
-            pixel = 4 if any(side % 4 for side in source.window) else 2
-            described = 56 * across * down + 40 * max(across, down) + pixel * prod(source.window)
-            described += 28 * prod(chroma_grid(source.window)) * source.color
-            return _Kind(40 + sum(described + 6 * prod(source.window) * bool(view) for view in views))
+            tint = 28 * prod(chroma_grid(source.window)) * source.color
+            return _Kind(40 + sum(_description(source.window, view) + tint for view in views))
         case "lbp":
             return _Kind(14, 100, 14, 7)
         case "covariance":
@@ -176,9 +208,11 @@ def _feature(kind: str, feature: Feature, unrolled: bool) -> int:
 
 
 def _network(network: Network) -> int:
-    sizes = [MAX_WORK, *(layer.block_units for layer in network.layers)]
-    traits = 100 * bool(network.stretch) + 20 * len(network.offsets) + 20 * len(network.sizes)
-    return 100 + traits + sum(map(_layer, network.layers, sizes))
+    return 100 * bool(network.stretch) + 20 * len(network.offsets) + 20 * len(network.sizes) + _layers(network.layers)
+
+
+def _layers(layers: Sequence[Layer]) -> int:
+    return 100 + sum(map(_layer, layers, [MAX_WORK, *(layer.block_units for layer in layers)]))
 
 
 def _layer(layer: Layer, run: int) -> int:

@@ -1,6 +1,7 @@
 """Data sets in, model out."""
 
 from .evaluation import Evaluation, evaluate
+from .points.step import add_points
 from .reports import inspect, write_report
 from .sets import Dataset, Mark, Photo, read_set
 from .settings import Settings
@@ -13,6 +14,7 @@ __all__ = [
     "Photo",
     "Settings",
     "Training",
+    "add_points",
     "evaluate",
     "inspect",
     "read_set",

@@ -25,6 +25,7 @@ from cascadec.detector.wording import listed
 
 from .misses import Misses, count_misses
 from .overlaps import overlap
+from .points.errors import PointErrors, point_errors
 from .sets import Dataset, Mark, check_color, describe_unlabelled, read_labelled
 from .sets.text import folded, natural, quoted
 
@@ -164,6 +165,16 @@ class Evaluation:
             errors[verdict.photo] += verdict.outcome != "ignored" and verdict.box.score >= self.scan.threshold
         return sum(map(abs, errors)) / max(len(errors), 1)
 
+    @cached_property
+    def point_errors(self) -> PointErrors | None:
+        """Of the objects found at the scan's threshold, if the model and the set have points of the same names."""
+        hits = (
+            (self.dataset.photos[photo], self.dataset.photos[photo].marks[mark or 0], box)
+            for photo, box, outcome, mark in self.curve.verdicts
+            if outcome == "hit" and box.score >= self.scan.threshold
+        )
+        return point_errors(self.model.point_names, hits) if self.model.points else None
+
     @property
     def min_size(self) -> int:
         """The width of the narrowest box that the scan looks for."""
@@ -204,6 +215,12 @@ class Evaluation:
             "recall_at": {str(count): self.curve.recall(point) for count, point in choices.items()},
             "threshold_at": {str(count): point.threshold for count, point in choices.items()},
         }
+        if errors := self.point_errors:
+            figures |= {
+                "point_error": errors.mean,
+                "point_errors": errors.by_name,
+                "objects_with_points": errors.objects,
+            }
         if self.labels:
             figures |= {
                 "mean_average_precision": self.mean_average_precision,

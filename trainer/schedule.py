@@ -8,16 +8,18 @@ from cascadec.detector.progress import Progress
 from .recipe import Recipe, SoftPass, StagedPass
 
 TRAIT_TASKS = "Labels and shapes: mining", "Labels and shapes: training the network"
+POINTS_TASK = "Learning the points"
 
 
 class WholeRun(Progress):
     """Shows a recipe's tasks as parts of one task of 100 steps. A task that was not foreseen leaves the bar still."""
 
-    def __init__(self, shown: Progress, recipe: Recipe, describes: bool = False) -> None:
+    def __init__(self, shown: Progress, recipe: Recipe, describes: bool = False, points: bool = False) -> None:
         costs = forecast(recipe)
         if describes:
             threshold, share = costs.pop("Choosing the threshold"), sum(costs.values()) / 15
             costs |= dict.fromkeys(TRAIT_TASKS, share) | {"Choosing the threshold": threshold}
+        costs |= {POINTS_TASK: sum(costs.values()) / 6} if points else {}
         ends = [100 * end / sum(costs.values()) for end in accumulate(costs.values())]
         self._spans = dict(zip(costs, zip([0.0, *ends], ends, strict=False), strict=True))
         self._shown, self._percent = shown, 0

@@ -34,6 +34,7 @@ class Settings:
     color: bool = False  # whether later passes see colours too
     all_labels: bool = False  # all that the positives have
     max_ram: int | None = None  # beside a frame of the camera
+    points: bool = False  # whether the sets' points are learnt too
 
     def __post_init__(self) -> None:
         check_frame(self.frame)

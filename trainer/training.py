@@ -26,6 +26,7 @@ from .learning import learn
 from .learning.soft.sizing import fitted
 from .learning.traits import counting_traits, with_traits
 from .memory import RamEstimate, within_ram
+from .points.step import PointStep
 from .presets import preset_name, recipe_for
 from .schedule import WholeRun
 from .settings import FRAME_PIXELS, Settings
@@ -83,6 +84,7 @@ class Training(NamedTuple):
             for label, part in whole.labels.items():
                 false = counted(part.point.false_positives, "false positive")
                 lines.append(f"  {label}: {part.point.found:,} of {part.curve.objects:,}, with {false}.")
+            lines += [errors.describe()] if (errors := whole.point_errors) else []
             lines += misses.advice(whole.min_size) if recall < _GOOD_RECALL else []
         if recall < _POOR_RECALL and varied:
             first = "Raise --effort first. If it stays low: a" if self.job.settings.effort < 1 else "A"
@@ -128,10 +130,13 @@ def train(
     if out is not None:
         check_output(Path(out), "model")
     job = prepare(positives, negatives, settings, images=images, checkpoint=checkpoint, flash=flash, progress=progress)
+    points = PointStep(job.split.objects, job.window, settings, progress) if settings.points else None
+    if points:
+        job, ram = dataclasses.replace(job, flash=flash and points.counted_in(flash)), ram and points.counted_in(ram)
     job, recipe = within_ram(job, recipe, ram) if ram and settings.max_ram else (job, recipe)
     job = counting_traits(job, recipe) if job.describes else job
     recipe = fitted(recipe, job)
-    job = dataclasses.replace(job, progress=WholeRun(progress, recipe, job.describes))
+    job = dataclasses.replace(job, progress=WholeRun(progress, recipe, job.describes, settings.points))
     model, ending = learn(job, recipe)
     model = replace(with_final_floors(job, recipe, model), label=job.labels[0])
     model = with_traits(job, recipe, model) if job.describes else model
@@ -140,6 +145,7 @@ def train(
     held_out = calibrate(job, model, balanced_thresholds(scenes) if scenes else [None] * len(job.labels))
     record = _record(job, held_out) | model.training | {"ending": ending}
     model = replace(with_thresholds(in_use, held_out.thresholds), training=record, seen=seen_sizes(job))
+    model = points.added(model, job.progress) if points else model
     if out is not None:
         save_model(model, out)
     job.checkpoint.discard()
@@ -147,7 +153,7 @@ def train(
 
 
 def _on_whole_pictures(job: Job, model: Model, scenes: Evaluation | None) -> Evaluation:
-    if scenes and scenes.curve.objects and not model.labels:  # several labels' thresholds change which boxes are merged
+    if scenes and scenes.curve.objects and not (model.labels or model.points):  # or else it gives other boxes by now
         return scenes.rescored(model)
     learnt = {photo for photo, _ in job.split.objects}
     return try_on(job, model, [photo for photo, _ in job.split.held_objects if photo.marks and photo not in learnt])

@@ -12,6 +12,7 @@ from ...detector.arrays import Ints, Pixels
 from ...detector.boxes import Box, Result, numbered_box
 from ...detector.errors import CheckError, InputError
 from ...detector.io.pictures import Picture, read_picture
+from ...detector.model import Size
 from ...detector.model.storage import ModelSource
 from ...detector.one_window import check_window
 from ...detector.pixel_formats import PIXEL_FORMATS
@@ -126,6 +127,18 @@ class CompiledDetector:
         """The trace of NAME_score_window: one row for each pass that saw the window."""
         return self._logged(lambda: self._score(self._traced, self._read(picture), call), 8)
 
+    def align(self, picture: Picture, box: Box, size: Size, box_width: int | None = None, call: Call = PLAIN) -> Pixels:
+        """What NAME_align gives."""
+        if not self.library.aligns:
+            raise InputError("this C has no NAME_align, which needs frames, and a model with points that lie apart")
+        ffi, rows, patch = self._ffi, self._frame(picture), np.empty(size[::-1], np.uint8)
+        frame = _placed(rows, call)
+        image = frame.ctypes.data, rows.shape[1] // self._pixel_bytes, len(rows), frame.strides[0]
+        own, out = ffi.new("box *", {"points": box.quarters}), ffi.from_buffer("uint8_t[]", patch)
+        if status := self._plain.calls.rig_align(*image, own, out, *size, box_width or 0):
+            raise InputError(f"the C refused a {size[0]}x{size[1]} patch with status {status}")
+        return patch
+
     def self_test(self) -> int:
         """What NAME_self_test gives. The self-test must be among the library's files."""
         return int(self._plain.calls.rig_self_test(self._plain.memory(Call(garbage=1))[0]))
@@ -172,7 +185,10 @@ class CompiledDetector:
         return Result(list(map(self._box, result.boxes[0 : result.count])), result.truncated)
 
     def _box(self, box: Any) -> Box:
-        return numbered_box(self.search.model, box.x, box.y, box.width, box.height, box.score, getattr(box, "label", 0))
+        numbers = box.x, box.y, box.width, box.height, box.score, getattr(box, "label", 0)
+        return numbered_box(
+            self.search.model, *numbers, quarters=[(each.x, each.y) for each in getattr(box, "points", ())]
+        )
 
 
 def _placed(rows: Pixels, call: Call) -> Pixels:

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 from PIL import Image
 
+from ...detector.aligning import align
 from ...detector.arrays import Pixels
 from ...detector.errors import InputError
 from ...detector.io.pictures import Picture, read_picture
@@ -146,6 +147,12 @@ class _HostCheck:
                 if number not in results:
                     results[number] = reference.result(pixels, call)
                 same_result(place, self.compiled.result(pixels, call), results[number])
+        for box in results[number].boxes[: self.compiled.library.aligns]:
+            search, size = self.compiled.search, (5 + self._pictures % 40, 21)
+            wanted = align(search.model, search.planes(pixels)[0], box, size)
+            same_value(
+                f"{place}, in the patch of {box}", self.compiled.align(pixels, box, size).tolist(), wanted.tolist()
+            )
         self.meter.add_picture(pixels)
         self.windows += int(np.count_nonzero(trace[:, 1] == 0))
         self.boxes += sum(len(result.boxes) for result in results.values())

@@ -20,7 +20,7 @@ from ..tools.simulators import Costs
 from .calls import Call, sorted_trace
 
 _END, _DETECT, _STREAM, _WINDOW, _SELF_TEST, _TRACK = range(6)
-_DONE, _BOX, _ID, _WORK, _LABEL = range(-2, -7, -1)
+_DONE, _BOX, _ID, _WORK, _LABEL, _POINT = range(-2, -8, -1)
 _HEADER = struct.Struct("<12i")
 LAST_JOB = _HEADER.pack(_END, *[0] * 11)
 
@@ -96,8 +96,9 @@ def answers(content: bytes, jobs: list[Job], costs: Costs, model: Model) -> Iter
         if status:
             raise InputError(f"the C refused a picture with status {status}")
         ids, work, labels = (block[block[:, 0] == kind, -1].tolist() for kind in (_ID, _WORK, _LABEL))
-        rows = enumerate(block[block[:, 0] == _BOX, 1:].tolist())
-        result = Result([numbered_box(model, *row, *labels[n : n + 1]) for n, row in rows], bool(truncated))
+        rows, points = block[block[:, 0] == _BOX, 1:].tolist(), iter(block[block[:, 0] == _POINT, -2:].tolist())
+        boxes = [numbered_box(model, *row, *labels[n : n + 1], quarters=points) for n, row in enumerate(rows)]
+        result = Result(boxes, bool(truncated))
         scene = Scene(list(map(TrackedObject, result.boxes, ids)), result.truncated, *work) if work else None
         trace = sorted_trace(block[block[:, 0] > _DONE])
         yield Answer(result, trace, [*islice(spent, job.calls)], memory, stack, scene, [*islice(cycles, job.calls)])

@@ -14,8 +14,9 @@ def lay_out(library: Library, folder: Path, traced: bool) -> str:
     # Not with shutil.copytree, which would keep the folders of a read-only installation read-only.
     files = {path.name: path.read_text(encoding="utf-8") for path in RUNTIME.glob("[a-z]*.*")}
     files |= {f"library/{path}": text for path, text in library.files.items()}
+    values = {"name": name, "options": library.options, "headers": headers, "model": model, "aligns": library.aligns}
     for path in ("glue.h", "traced.c"):
-        files[path] = render(f"checks/{path}.j2", name=name, options=library.options, headers=headers, model=model)
+        files[path] = render(f"checks/{path}.j2", **values)
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")

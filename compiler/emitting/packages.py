@@ -62,6 +62,7 @@ def package_files(library: Library) -> dict[str, str]:
         "NAME": library.name.upper(),
         "options": options,
         "labels": library.search.model.labels,
+        "points": library.search.model.point_names,
         "ram_rows": library.ram_rows,
         "esp_format": _ESP_FORMATS.get(options.pixel_format),
         "esp_size": _esp_size(options.frame),

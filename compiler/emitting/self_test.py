@@ -1,5 +1,6 @@
 """The self-test that goes out with a library: inputs that reach every stage, and what the reference makes of them."""
 
+from ...detector.aligning import align
 from ...detector.one_window import WindowScorer
 from ...detector.scanning.options import KEEP_ALL
 from ...detector.tracking import Scene
@@ -15,6 +16,7 @@ from .runtime import pasted
 _TRIES = 3
 _EXTRA_STEPS = 8
 _VIDEO_FRAMES = 4
+_PATCH = 3, 2  # the size of an aligned one
 
 
 def self_test_files(library: Library) -> dict[str, str]:
@@ -42,10 +44,14 @@ def self_test_files(library: Library) -> dict[str, str]:
             "scene": scene.ravel().tolist(),
             "size": canvas.size,
             "zoom": canvas.zoom,
-            "boxes": reference_detector(library, every_box)(zoomed),
+            "boxes": (boxes := reference_detector(library, every_box)(zoomed)),
+            "patch": align(search.model, search.planes(zoomed)[0], boxes[0], _PATCH)
+            if boxes and library.aligns
+            else None,
             "frames": options.takes_frames and (not options.takes_rows or scene.size * canvas.zoom**2 <= room),
             "rows": options.takes_rows,
             "labels": search.model.labels,
+            "points": search.model.points,
             "counts_work": options.counts_work,
         }
         if options.takes_video and TARGETS[options.target].words:  # an 8-bit chip has no room for more
@@ -60,4 +66,5 @@ def self_test_files(library: Library) -> dict[str, str]:
 
 def _digest(scene: Scene) -> int:
     """The work depends on every window that the tracker judged, so one sum tells nearly any difference."""
-    return (scene.work + sum(box.x + box.y + box.width + box.score + id for box, id in scene.objects)) % 2**32
+    points = sum(x + 3 * y for box, _ in scene.objects for x, y in box.quarters)
+    return (scene.work + points + sum(box.x + box.y + box.width + box.score + id for box, id in scene.objects)) % 2**32

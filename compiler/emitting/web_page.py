@@ -34,6 +34,7 @@ def page_files(library: Library) -> dict[str, str]:
         build={
             "frame": options.frame,
             "labels": search.model.labels,
+            "points": search.model.point_names,
             "caps": _caps(tracking),
             "format": options.pixel_format,
             "color": search.model.color,
@@ -48,8 +49,10 @@ def page_files(library: Library) -> dict[str, str]:
 
 
 def _wasm(library: Library) -> bytes:
-    labels = library.search.model.labels
-    calls = render("packages/web/calls.c.j2", name=library.name, NAME=library.name.upper(), labels=labels)
+    labels, points = library.search.model.labels, library.search.model.point_names
+    calls = render(
+        "packages/web/calls.c.j2", name=library.name, NAME=library.name.upper(), labels=labels, points=points
+    )
     with TemporaryDirectory(prefix="cascadec-") as name:
         folder = Path(name)
         for path, text in (library.files | {_CALLS: calls}).items():

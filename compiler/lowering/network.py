@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...detector.errors import CheckError
-from ...detector.model import Layer, Network
+from ...detector.model import Layer, Network, Points
 from ..targets import Target
 from .integers import round_up
 from .tables import Needs, Table
@@ -36,7 +36,7 @@ class _Four(NamedTuple):
     inputs: list[int]  # which of its block's inputs each is, or -1
 
 
-def lower_network(number: int, network: Network, target: Target) -> NetworkCode:
+def lower_network(name: str, network: Network | Points, target: Target) -> NetworkCode:
     plan: list[int] = []
     words: list[int] = []
     all_steps, units_at, signed_top = [], 0, target.packed_bytes or target.vectors
@@ -58,14 +58,18 @@ def lower_network(number: int, network: Network, target: Target) -> NetworkCode:
         units_at += len(blocks) * padded
     heaviest = max(sum(map(abs, row)) for layer in network.layers for row in layer.weights)
     if max(4 * len(words), 2 * len(plan) + 2) > target.max_object or max(plan) >= 2**15:
-        raise CheckError(f"the network of pass {number} is too large for {target.name}")
+        raise CheckError(f"the network of {name} is too large for {target.name}")
     tables = (
-        Table(f"pass{number}_layers", {"numbers": [[*plan, 0]]}, numbers="int16_t"),
-        Table(f"pass{number}_weights", {"words": [words]}, words="uint32_t"),
+        Table(f"{name}_layers", {"numbers": [[*plan, 0]]}, numbers="int16_t"),
+        Table(f"{name}_weights", {"words": [words]}, words="uint32_t"),
     )
-    sizes = dict(zip(("least", "most"), map(list, zip(*network.sizes, strict=True)), strict=False))
-    offsets = [Table(f"pass{number}_labels", {"offset": list(network.offsets)} | sizes)] if network.offsets else []
-    needs = Needs(("network.h",), (*tables, *offsets), code_bytes=100 + 150 * (len(offsets) + bool(network.stretch)))
+    needs = Needs(("network.h",), tables, code_bytes=100)
+    if isinstance(network, Network):
+        sizes = dict(zip(("least", "most"), map(list, zip(*network.sizes, strict=True)), strict=False))
+        offsets = [Table(f"{name}_labels", {"offset": list(network.offsets)} | sizes)] if network.offsets else []
+        needs = Needs(
+            ("network.h",), (*tables, *offsets), code_bytes=100 + 150 * (len(offsets) + bool(network.stretch))
+        )
     return NetworkCode(needs, network.outputs, units_at, tuple(all_steps), 255 * heaviest < 2**19, signed_top, padded)
 
 

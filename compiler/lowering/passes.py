@@ -57,7 +57,7 @@ def lower_pass(
     number: int, source: Pass, sums: Sums, target: Target, largest: Size, low_ram: bool, refines: bool
 ) -> LoweredPass:
     """`largest` is the size of the largest level or patch that it is given."""
-    network = lower_network(number, source.network, target) if source.network else None
+    network = lower_network(f"pass{number}", source.network, target) if source.network else None
     reserved = network.scratch_bytes(description_length(source.window, source.color)) if network else 0
     every = tuple(feature for group in source.groups for learner in group for feature in learner.features)
     usage = Usage(f"pass{number}", source.window, every, target, largest, low_ram, reserved)

@@ -9,10 +9,12 @@ from ...detector.scanning.options import Search
 from ..options import Options
 from ..targets import TARGETS, Target
 from .cap import CapCode, lower_cap
-from .integers import Range
+from .integers import Range, round_up
 from .merging import lower_merge
 from .merging.kind import MergeCode, MergeInput
+from .network import NetworkCode
 from .passes import LoweredPass, lower_pass
+from .points import PointsCode, lower_points
 from .scans import lower_scan
 from .scans.kind import ScanCode
 from .sums import analyse_sums
@@ -42,6 +44,7 @@ class Program:
     unrollable: tuple[UnrolledStage, ...]  # the gate's first stages, of which the plan takes as many as fit
     later: tuple[LoweredPass, ...]
     merge: MergeCode | None
+    points: PointsCode | None
     work: WorkCode | None  # where it is counted
     cap: CapCode | None  # on each single frame
     tracking: TrackingCode | None
@@ -88,7 +91,19 @@ class Program:
     @property
     def patches(self) -> list[Size]:
         """The sizes that are resampled, each by its own function."""
-        return list(dict.fromkeys([*(each.window for each in self.later), self.gate_patch])) if self.later else []
+        windows = [*(each.window for each in self.later), self.gate_patch] if self.later else []
+        return list(dict.fromkeys(windows + ([self.points.source.window] if self.points else [])))
+
+    @property
+    def networks(self) -> list[NetworkCode]:
+        return [each.network for each in (*self.later, self.points) if each and each.network]
+
+    @property
+    def offset_bytes(self) -> int:
+        """With row input, each cell of the merge keeps its box's points."""
+        if self.points and self.merge and self.options.takes_rows:
+            return round_up(2 * len(self.points.source.names) * self.merge.max_boxes, 4)
+        return 0
 
 
 def lower(search: Search, options: Options, low_ram: bool = False) -> Program:
@@ -139,6 +154,7 @@ def lower(search: Search, options: Options, low_ram: bool = False) -> Program:
         unrollable=tuple(unrolled_stages(gate, scan.exits_early, max_unrolled)),
         later=tuple(later),
         merge=merge,
+        points=lower_points(search, options, target, scan),
         work=work,
         cap=cap,
         tracking=tracking,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...detector.model import Size
 from ...detector.scanning.options import Search
-from ...detector.tracking import changes, following, rates, scheduling, searching, settings, tracks
+from ...detector.tracking import changes, following, points, rates, scheduling, searching, settings, tracks
 from ..targets import Target
 from .features import band_height
 from .integers import round_up
@@ -21,6 +21,7 @@ class TrackingCode(NamedTuple):
     grouped: bool  # whether a score counts windows
     recheck: int  # the later pass, from 0, that the check of a known object starts at; -1 if it takes a search
     traits: bool  # whether objects have a label or a stretch
+    offsets: int  # bytes of an object's points
     kernels: str  # bytes, words or vectors
     level_count: int
     largest: Size  # of the levels
@@ -33,7 +34,9 @@ class TrackingCode(NamedTuple):
     def state_bytes(self, target: Target) -> int:
         """What templates/tracking/types.h.j2 holds beside its arrays and the passes' state."""
         queued = self.constants["QUEUE_ROOM"] + self.constants["LOCAL_CANDIDATES"]
-        queue, known = (round_up(size, target.alignment) for size in (25 + 3 * self.traits, 41 + 5 * self.traits))
+        queue, known = (
+            round_up(size, target.alignment) for size in (25 + 3 * self.traits, 41 + 5 * self.traits + self.offsets)
+        )
         return 48 + 29 * target.int_bytes + 2 * target.pointer_bytes + queue * queued + known * self.max_objects
 
 
@@ -41,6 +44,7 @@ def lower_tracking(search: Search, frame: Size, target: Target) -> TrackingCode:
     own = settings.TrackSettings(search, frame)
     largest = tuple(max(level.covered(frame)[axis] for level in own.levels) for axis in (0, 1))
     patches = [own.patch_size(number, *box) for number, box in enumerate(own.largest_patches)]
+    patches += [own.chain.points.span(*own.chain.points.largest)] if own.chain.points else []
     sides = [max((patch[axis] for patch in patches), default=0) for axis in (0, 1)]
     margin, patch_stride = round_up(own.edge_copies, 4), round_up(sides[0] + 3, 8)
     stride = round_up(margin + (frame[0] >> own.levels[0].octave) + own.edge_copies + _OVERSHOOT, 4)
@@ -48,7 +52,7 @@ def lower_tracking(search: Search, frame: Size, target: Target) -> TrackingCode:
     kept = (
         *(Array(name, "uint32_t", cells[1] + 1) for name in ("now", "due", "next")),
         Array("sources", "uint8_t", 3 * stride),  # which starts at a word, as the patch does
-        *([Array("patch", "uint8_t", patch_stride * sides[1])] if own.later else []),
+        *([Array("patch", "uint8_t", patch_stride * sides[1])] if patches else []),
         *(Array(name, "int16_t", len(own.levels)) for name in ("columns", "lines")),
         Array("band", "uint8_t", (largest[0] + 3) * band_height(own.chain.gate) + largest[1]),
         Array("thumbnail", "uint8_t", max(prod(cells), 1)),
@@ -70,6 +74,7 @@ def lower_tracking(search: Search, frame: Size, target: Target) -> TrackingCode:
         grouped=own.grouped,
         recheck=own.recheck,
         traits=any(each.gives_traits for each in own.chain.later),
+        offsets=1 + 2 * len(own.chain.points.names) if own.chain.points else 0,
         kernels=kernels,
         level_count=len(own.levels),
         largest=(largest[0], largest[1]),
@@ -83,30 +88,36 @@ def lower_tracking(search: Search, frame: Size, target: Target) -> TrackingCode:
 
 def _rules(own: settings.TrackSettings) -> dict[str, int]:
     labelled = {"MOST_VOTES": tracks.VOTES, "UNLABELLED": tracks.UNLABELLED, "OTHER_SIXTEENTHS": own.other_overlap}
-    return {
-        "SCAN_PERIOD": scheduling.PERIOD,
-        "UNCHANGED_WINDOWS": scheduling.UNCHANGED_WINDOWS,
-        "FIRST_NOISE": changes.FIRST_NOISE,
-        "MOST_NOISE": changes.MOST_NOISE,
-        "CONFIRMATIONS": tracks.CONFIRMATIONS,
-        "COASTING": tracks.COASTING,
-        "MEMORY_FRAMES": tracks.MEMORY,
-        "PATIENCE": tracks.PATIENCE,
-        "RECHECK": following.RECHECK,
-        "QUEUE_ROOM": own.queue_room,
-        "LOCAL_CANDIDATES": settings.LOCAL_CANDIDATES,
-        "MAX_GROUP": searching.MAX_GROUP,
-        "SCORE_LIMIT": settings.SCORE_LIMIT,
-        "SCORE_MARGIN": own.margin,
-        "OVERLAP_SIXTEENTHS": own.overlap,
-        "SIZE_REACH": own.size_reach,
-        "EDGE_COPIES": own.edge_copies,
-    } | (labelled if own.search.model.labels else {})
+    pointed = {"POINTS_OVERDUE": points.OVERDUE, "NO_POINTS_YET": tracks.NO_POINTS, "POINTS_WORK": own.network_work}
+    return (
+        {
+            "SCAN_PERIOD": scheduling.PERIOD,
+            "UNCHANGED_WINDOWS": scheduling.UNCHANGED_WINDOWS,
+            "FIRST_NOISE": changes.FIRST_NOISE,
+            "MOST_NOISE": changes.MOST_NOISE,
+            "CONFIRMATIONS": tracks.CONFIRMATIONS,
+            "COASTING": tracks.COASTING,
+            "MEMORY_FRAMES": tracks.MEMORY,
+            "PATIENCE": tracks.PATIENCE,
+            "RECHECK": following.RECHECK,
+            "QUEUE_ROOM": own.queue_room,
+            "LOCAL_CANDIDATES": settings.LOCAL_CANDIDATES,
+            "MAX_GROUP": searching.MAX_GROUP,
+            "SCORE_LIMIT": settings.SCORE_LIMIT,
+            "SCORE_MARGIN": own.margin,
+            "OVERLAP_SIXTEENTHS": own.overlap,
+            "SIZE_REACH": own.size_reach,
+            "EDGE_COPIES": own.edge_copies,
+        }
+        | (labelled if own.search.model.labels else {})
+        | (pointed if own.chain.points else {})
+    )
 
 
 def _rates(own: settings.TrackSettings) -> dict[str, int]:
-    named = {name: rate for name, rate in vars(rates).items() if name.isupper()} | {
+    named = {name: rate for name, rate in vars(rates).items() if name.isupper() and name != "POINT"} | {
         "CELL": rates.cell(own.conversion),
+        "TRACK": own.track_work,
         "EDGE": own.edge_work,
         "WINDOW": own.window_work,
         "LEVEL_ROW": rates.LEVEL_ROW + own.gate.level_row,

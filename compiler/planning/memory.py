@@ -73,13 +73,14 @@ def plan_memory(program: Program, prefilter: Prefilter | None, packed: bool, unr
     scratch = {"levels": [Array("source", "uint8_t", source)], "patches": _patch_scratch(program, packed)}
     scratch |= {"prefilter": list(prefilter.needs.scratch)} if prefilter else {}
     scratch |= {each.name: list(each.features.needs.scratch) for each in program.passes}
+    scratch |= {program.points.name: list(program.points.features.needs.scratch)} if program.points else {}
     scratch = {name: _in_order(arrays, unit) for name, arrays in scratch.items() if arrays}
     kept = {each.name: _in_order(each.features.needs.kept, unit) for each in program.passes if each.features.needs.kept}
     work = [Array("work_left", "uint32_t")] * bool(program.work)
     if prefilter:  # each window's x and sum, and room for the rest of the last vector, or for the end
         work.append(Array("survivors", prefilter.listed_as, 2 * max(each.columns for each in scan.levels) + 16))
-    if program.later:
-        work.append(Array("patch", "uint8_t", round_up(max(prod(each.window) for each in program.passes), unit)))
+    if program.patches:
+        work.append(Array("patch", "uint8_t", round_up(max(map(prod, program.patches)), unit)))
     if grids := [2 * prod(each.chroma[:2]) for each in program.later if each.chroma]:
         work.append(Array("grid", "uint8_t", round_up(max(grids), unit)))
     work += [Array("dropped", "uint8_t")] * bool(program.cap)
@@ -87,6 +88,7 @@ def plan_memory(program: Program, prefilter: Prefilter | None, packed: bool, unr
     sides = ["above_count"] * bool(program.thinned_sums) + ["width", "height", "row"]
     members = [*(Array(name, side_type) for name in sides), *scan.level_members]
     octaves = 1 + max((max(each.kept_rows) for each in scan.levels), default=0)
+    octaves = max(octaves, program.points.octaves) if program.points else octaves
     band = Array("band", "uint8_t", program.gate.window[0] * program.gate.features.band_height + overread)
 
     # These follow the structures in templates/library/state.h.j2.
@@ -96,6 +98,7 @@ def plan_memory(program: Program, prefilter: Prefilter | None, packed: bool, unr
     work_bytes += octaves * ring_bytes + 2 * target.int_bytes + target.alignment
     work_bytes += (ring_bytes + 2 * target.int_bytes + target.alignment) * program.color
     scan_bytes = work_bytes + 4 + 6 * target.int_bytes + 2 * target.pointer_bytes + 4 * bool(program.work)
+    scan_bytes += target.pointer_bytes * bool(program.offset_bytes)
     scan_bytes += sum(_bytes(part.needs.kept, target) for part in (program.merge, program.cap) if part)
     level_bytes = (1 + bool(program.thinned_sums)) * target.pointer_bytes + sum(each.bytes for each in members)
     sweeps = _Sweeps(program, packed, overshoot, overread, scan_bytes, round_up(level_bytes, target.alignment))
@@ -111,10 +114,11 @@ def plan_memory(program: Program, prefilter: Prefilter | None, packed: bool, unr
 
 def _patch_scratch(program: Program, packed: bool) -> list[Array]:
     """Room for what a patch reads of one row. Packed code starts and ends at whole words, and keeps all rows."""
-    if not program.later:
+    if not program.patches:
         return []
     tracked = program.tracking.patch_span if program.tracking else 0
-    span = max(program.window[0], tracked, *(each.span for each in program.scan.levels))
+    pointed = program.points.span[0] if program.points else 0
+    span = max(program.window[0], tracked, pointed, *(each.span for each in program.scan.levels))
     if not packed:
         return [Array("span", "uint8_t", span)]
     span, height = round_up(span + 3, 4), round_up(max(height for _, height in program.patches), 4)
@@ -172,22 +176,24 @@ class _Sweeps(NamedTuple):
     def sweep(self, first: int, count: int, by_rows: bool = False) -> Sweep:
         scan = self.program.scan
         levels = scan.levels[first : first + count]
-        deepest = max(max(each.kept_rows) for each in levels)
+        deepest = max(max(each.kept(by_rows)) for each in levels)
         # An octave that is only passed through holds the row that is being made, or two where code is packed.
         kept = [
             max(
                 2 if self.packed and octave < deepest else min(octave, 1),
-                *(each.kept_rows.get(octave, 0) for each in levels),
+                *(each.kept(by_rows).get(octave, 0) for each in levels),
             )
             for octave in range(deepest + 1)
         ]
         kept[0] *= by_rows  # a whole frame is its own ring
         unit = 4 if self.packed else 1
         rings = sum(rows * round_up(scan.row_bytes >> octave, unit) for octave, rows in enumerate(kept))
-        rings += scan.chroma_rows * scan.chroma_stride * by_rows
+        rings += (scan.chroma_rows * scan.chroma_stride + self.program.offset_bytes) * by_rows
         height = self.program.gate.features.band_height
         bands = sum(round_up(each.size[0], self.overshoot + 1) * height + each.size[1] for each in levels)
         needs = Counter({"uint8_t": rings + bands + self.overread})
+        if self.program.points and not by_rows:  # which are found in the same memory, after the sweeps
+            needs["uint8_t"] = max(needs["uint8_t"], self.program.points.frame_bytes(scan.row_bytes))
         if sums := self.program.thinned_sums:
             needs[sums.stored] += sum(each.columns + 1 for each in levels)
         return Sweep(first, count, tuple(kept), needs)

@@ -87,6 +87,9 @@ def make_plan(program: Program, speedups: Speedups, frame_ram: int, correction: 
     for each in loops:
         model_parts += each.source.features.needs, each.needs
         model_parts += [each.source.network.needs] if each.source.network else []
+    if points := program.points:
+        scan_parts.append(points.needs)
+        model_parts += points.features.needs._replace(stack_bytes=0), points.network.needs
     parts = shared_needs(program, speedups.packed, resamples_any) + scan_parts + model_parts
     parts += [program.tracking.needs] if program.tracking else []
     assembly_bytes = sum(stage.code_bytes for stage in unrolled if stage.in_assembly)

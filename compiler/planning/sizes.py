@@ -43,10 +43,10 @@ def shared_needs(program: Program, packed: bool, resamples_any: bool) -> list[Ne
         (packed, Needs(code_bytes=330 if program.target.packed_bytes else 560)),
         (resamples_any, Needs(("resample.h",), code_bytes=60)),
         (
-            later,
+            program.patches,
             Needs(("blend_{}.h", *["blend_columns.h"] * packed), code_bytes=380 + 115 * len(later), stack_bytes=150),
         ),
-        (any(each.network for each in later), Needs(code_bytes=880, stack_bytes=40)),
+        (program.networks, Needs(code_bytes=880, stack_bytes=40)),
         *((each.sums.mirrored, Needs(code_bytes=125)) for each in later),
         *((True, Needs(code_bytes=810 + 11 * min(height, 32) if packed else 240)) for _, height in program.patches),
     ]

@@ -69,7 +69,8 @@ def save_csv(results: Iterable[Found], path: Path | str, model: Model | None = N
     """
     rows = ((found.path.as_posix(), box) for found in results for box in found.boxes)
     first, count = list(islice(rows, 1)), 0
-    columns = box_columns(model) if model else tuple(first[0][1]._asdict()) if first else Box._fields
+    shown = first[0][1] if first else Box(0, 0, 0, 0, 0)
+    columns = box_columns(model) if model else _columns(shown.label is not None, shown.points)
     with csv_rows(Path(path), ("image", *columns)) as write:
         for name, box in chain(first, rows):
             # A spreadsheet would run a name such as =1+1.png. With ./ in front it is text, and still the same path.
@@ -80,14 +81,21 @@ def save_csv(results: Iterable[Found], path: Path | str, model: Model | None = N
 
 def box_columns(model: Model) -> tuple[str, ...]:
     """The headings of `box_cells`."""
-    return Box._fields + ("label",) * bool(model.labels)
+    return _columns(bool(model.labels), model.point_names)
+
+
+def _columns(labelled: bool, points: Iterable[str]) -> tuple[str, ...]:
+    return *Box._fields, *["label"] * labelled, *(_as_text(f"{name}_{axis}") for name in points for axis in "xy")
 
 
 def box_cells(box: Box) -> tuple[int | str, ...]:
-    """A label that a spreadsheet would run gets an apostrophe in front, and so does one that starts with that."""
-    if box.label is None:
-        return tuple(box)
-    return *box, f"'{box.label}" if box.label.startswith((*_FORMULA_STARTS, "'")) else box.label
+    label = [] if box.label is None else [_as_text(box.label)]
+    return *box, *label, *(f"{value:.2f}" for place in box.points.values() for value in place)
+
+
+def _as_text(name: str) -> str:
+    """A name that a spreadsheet would run gets an apostrophe in front, and so does one that starts with that."""
+    return f"'{name}" if name.startswith((*_FORMULA_STARTS, "'")) else name
 
 
 @contextmanager
@@ -95,8 +103,8 @@ def csv_rows(path: Path, headings: Sequence[str]) -> Iterator[Callable[[Iterable
     """A function that adds rows to a CSV, which takes the place of `path` when the block ends."""
     with replacing(path, "table") as file:
         writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
-        writer.writerow(headings)
         cell = printable if file.isatty() else str
+        writer.writerow(map(cell, headings))
         yield lambda rows: writer.writerows([cell(str(value)) for value in row] for row in rows)
 
 

@@ -52,9 +52,14 @@ def _cells(search: Search, picture: Size) -> int:
 
 def _best_of_each_cell(hits: Hits, cell: Size, picture: Size) -> Hits:
     hits = hits.best_first()
+    return hits.take(np.unique(cells_of(hits, cell, picture), return_index=True)[1])
+
+
+def cells_of(hits: Hits, cell: Size, picture: Size) -> Ints:
+    """A number for the cell that each one's centre is in."""
     centres = hits.boxes[:, :2] + (hits.boxes[:, 2:] >> 1)
     column, row = (centres.clip(0, np.subtract(picture, 1)) // cell).T
-    return hits.take(np.unique(row * picture[0] + column, return_index=True)[1])
+    return np.asarray(row * picture[0] + column)
 
 
 @inlined

@@ -228,6 +228,15 @@ class Points(Part, frozen=True):
         """The largest box that is read from an octave without going on to the next."""
         return (3 * self.box[0] - 1) // 2, (3 * self.box[1] - 1) // 2
 
+    @property
+    def spread(self) -> Size:
+        """A patch's sides in 16ths of its box's, at most."""
+        return -(-16 * self.window[0] // self.box[0]), -(-16 * self.window[1] // self.box[1])
+
+    def span(self, width: int, height: int) -> Size:
+        """The most pixels of an octave that are read for a box that has so many whole ones."""
+        return (width + 1) * self.spread[0] // 16 + 3, (height + 1) * self.spread[1] // 16 + 3
+
     def octave(self, width: int, height: int) -> int:
         """The one that is read for a box."""
         return max(width // (self.largest[0] + 1), height // (self.largest[1] + 1)).bit_length()
@@ -317,6 +326,7 @@ class Chain(NamedTuple):
     grid: Grid
     gate: Pass
     later: tuple[Pass, ...]
+    points: Points | None = None
 
     @property
     def passes(self) -> tuple[Pass, ...]:
@@ -378,6 +388,10 @@ class Model(Part, frozen=True, kw_only=True):
         return () if isinstance(self.label, str) else self.label
 
     @property
+    def point_names(self) -> tuple[str, ...]:
+        return self.points.names if self.points else ()
+
+    @property
     def title(self) -> str:
         """What it finds, for a person."""
         return self.label if isinstance(self.label, str) else ", ".join(self.label)
@@ -385,4 +399,4 @@ class Model(Part, frozen=True, kw_only=True):
     @property
     def chains(self) -> tuple[Chain, ...]:
         gate, *later = self.passes
-        return (Chain(self.grid, gate, tuple(later)),)
+        return (Chain(self.grid, gate, tuple(later), self.points),)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
+from math import ceil, exp
 from typing import Any, Self
 
 import numpy as np
@@ -97,7 +98,7 @@ class OctaveLevel(Level):
 
     @property
     def lag(self) -> int:
-        """The rows of its octave that a row waits for in a capped scan: enough for any patch of the later passes."""
+        """The rows of its octave that a row waits for in a capped scan: enough for any patch that follows from it."""
         lag = 0
         side = first = 2 * self.chain.box[1] * self.shrink
         for before, later, source in zip(self.chain.passes, self.chain.later, self.sources, strict=False):
@@ -105,6 +106,13 @@ class OctaveLevel(Level):
             below = 3 * (side - first) // 2 + side * later.margin * 17 // (16 * later.box[1])
             below += 128 * later.color  # the nearest row of chroma may lie two pixels further down
             lag = max(lag, (below + self.shrink + (88 << source) >> 6 + self.octave) + 1)
+        if points := self.chain.points:  # which are read around the final box
+            side += side * self.chain.last.limit >> 10
+            width = max(side * self.chain.box[0] / (64 * self.chain.box[1]) + 1, self.largest)
+            sides = (width, width * self.chain.aspect / 1024 + 1)
+            width, height = (ceil(each * exp(self.chain.stretch / 1024)) + 1 for each in sides)
+            below = side - first + 32 + 2 * height * points.spread[1] - first // 2
+            lag = max(lag, (below + self.shrink + (88 << points.octave(width, height)) >> 6 + self.octave) + 1)
         return lag
 
     def due(self, picture: Size) -> Ints:

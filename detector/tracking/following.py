@@ -7,7 +7,7 @@ from . import rates
 from .changes import Changes
 from .searching import OutOfWork, Searcher
 from .settings import TrackSettings
-from .tracks import COASTING, PATIENCE, Candidate, Track, Tracks
+from .tracks import COASTING, NO_POINTS, PATIENCE, Candidate, Track, Tracks
 
 RECHECK = 8  # frames after which an object is checked although nothing has changed
 
@@ -23,6 +23,7 @@ class Follower:
         for track in self._tracks.all:
             changed = changes.touch(track.x, track.y, track.width, track.height)
             track.age, track.waited = min(track.age + 1, 255), min(track.waited + (changed or track.waited > 0), 255)
+            track.points_age += (changed or track.points_age > 0) and track.points_age < NO_POINTS - 1
             if changed and changes.cut:
                 track.waited, track.steady = PATIENCE + 1, False
             if changed and track.age <= RECHECK:

@@ -5,6 +5,7 @@ CELL_ROW = 40
 CHANGED_CELL = 14  # more, for one that differs from the thumbnail
 TRACK = 380  # predicting and reporting one, each frame
 TRACK_ROW = 10  # more, for each row of cells in the frame
+POINT = 50  # more, for each of its points
 COMPARISON = 50  # of a box with one track
 OBSERVATION = 300
 QUEUED = 22  # comparing a candidate with one in the queue

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import takewhile
-from math import ceil, prod, sqrt
+from math import ceil, exp, prod, sqrt
 
 from ..errors import InputError
 from ..merging.strongest import OTHER_OVERLAP
@@ -10,7 +10,7 @@ from ..model import Grouping, Size, Strongest
 from ..scanning.kinds import level_kind
 from ..scanning.octaves import OctaveLevel
 from ..scanning.options import Search
-from ..work import CONVERSIONS, gate_work, pass_work
+from ..work import CONVERSIONS, gate_work, pass_work, points_work
 from . import rates
 from .changes import CELL, MASK_BITS
 
@@ -63,6 +63,9 @@ class TrackSettings:
             tuple(ceil(16 * side / own) for side, own in zip(later.window, later.box, strict=True))
             for later in self.chain.later
         ]
+        points = self.chain.points
+        self.track_work = rates.TRACK + (rates.POINT * len(points.names) if points else 0)
+        self.network_work = rates.PATCH + points_work(points, 0).network if points else 0  # of an object's points
         self.window_work = int(self.gate.windows[-1]) + self.queue_work(self.queue_room + LOCAL_CANDIDATES)
 
     def _pitch(self, number: int) -> float:
@@ -107,11 +110,19 @@ class TrackSettings:
     def patch_work(self, octave: int, size: Size) -> int:
         return rates.PATCH + size[1] * self.octave_row_work(octave, size[0])
 
+    def points_work(self, width: int, height: int) -> int:
+        """Finding those of a box of so many pixels."""
+        points = self.chain.points
+        assert points
+        octave = points.octave(width, height)
+        columns, rows = points.span(width >> octave, height >> octave)
+        return self.network_work + rows * self.octave_row_work(octave, columns) * (min(self.frame) >> octave > 0)
+
     def queue_work(self, queued: int) -> int:
         return rates.CANDIDATE + rates.QUEUED * queued
 
     def observation_work(self, tracks: int) -> int:
-        return rates.OBSERVATION + rates.TRACK + 3 * rates.COMPARISON * tracks
+        return rates.OBSERVATION + self.track_work + 3 * rates.COMPARISON * tracks
 
     def planning_work(self, level: OctaveLevel) -> int:
         """Seeing what has changed under each of a level's rows of windows."""
@@ -123,7 +134,10 @@ class TrackSettings:
         columns, rows = (side // CELL for side in self.frame)
         cells = rows * (rates.CELL_ROW + rates.cell(self.conversion) * columns) + rates.CHANGED_CELL * changed_cells
         return (
-            rates.FRAME + rates.FIRST_LEVEL * len(self.levels) + cells + tracks * (rates.TRACK + rates.TRACK_ROW * rows)
+            rates.FRAME
+            + rates.FIRST_LEVEL * len(self.levels)
+            + cells
+            + tracks * (self.track_work + rates.TRACK_ROW * rows)
         )
 
     @property
@@ -143,6 +157,16 @@ class TrackSettings:
             boxes = ((min(sides[0] >> n, most[0]), min(sides[1] >> n, most[1])) for n in octaves)
             patches = (self.patch_work(n, self.patch_size(number, *box)) for n, box in zip(octaves, boxes, strict=True))
             steps.append(max(patches) + later.worst)
+        if points := self.chain.points:
+            sizes = [
+                ceil(side * exp(self.chain.stretch / 1024) / 64) + 2
+                for side in (widest, widest * self.chain.aspect >> 10)
+            ]
+            for octave in range(min(points.octave(*sizes) + 1, min(self.frame).bit_length())):
+                box = (
+                    min(side, (largest + 1 << octave) - 1) for side, largest in zip(sizes, points.largest, strict=True)
+                )
+                steps.append(self.points_work(*box) + rates.COMPARISON * (self.room + 2))
         rest = rates.LEVEL * len(self.levels) + MASK_BITS // 2 * rates.RUN + rates.SLIDE + self.window_work
         fixed = self.frame_work(self.room, prod(self.frame) // CELL**2)
         return fixed + max(steps, default=0) + rest + 2 * self.observation_work(self.room)

@@ -2,19 +2,21 @@
 
 from typing import NamedTuple
 
-from ..boxes import Box, numbered_box, stretched
+from ..boxes import Box
 from ..io.pictures import Picture
 from ..model.storage import ModelSource, load_model
 from ..pixel_formats import Planes
+from ..points import PointFinder
 from ..scanning.options import DEFAULT_SCAN, Scan, plan_search
 from ..scanning.windows import Scanner
 from .changes import Changes
 from .following import Follower
+from .points import OVERDUE, renew_points
 from .sampling import SparsePyramid
 from .scheduling import Scheduler
 from .searching import Searcher
 from .settings import TrackSettings
-from .tracks import Track, Tracks
+from .tracks import NO_POINTS, Tracks
 
 
 class TrackedObject(NamedTuple):
@@ -57,25 +59,30 @@ class _Video:
         self._changes, self._searcher = Changes(settings.frame), Searcher(settings, scanner, self.tracks)
         self._follower = Follower(settings, self.tracks, self._changes, self._searcher)
         self._scheduler = Scheduler(settings, self._changes, self._searcher)
+        self._finder = settings.chain.points and PointFinder(settings.chain.points)
 
     def next_frame(self, pyramid: SparsePyramid) -> Scene:
-        searcher, tracks = self._searcher, self.tracks
+        searcher, tracks, finder = self._searcher, self.tracks, self._finder
         searcher.pyramid, tracks.crowded = pyramid, False
         self._changes.compare(pyramid.octave(0))
         searcher.work_left = self._max_work - self.settings.frame_work(len(tracks.all), self._changes.count)
         self._follower.predict()
         if not self._scheduler.starved:
+            self._renew_points(OVERDUE)
             self._follower.follow()
+            self._renew_points(1)
         self._follower.mark_changes()
         self._changes.schedule()
         self._scheduler.scan()
+        self._renew_points(1)
         tracks.forget()
-        objects = [TrackedObject(self._box(track), track.id) for track in tracks.all if tracks.reported(track)]
+        objects = [
+            TrackedObject(finder.placed(tracks.box(track), track.offsets) if finder else tracks.box(track), track.id)
+            for track in tracks.all
+            if tracks.reported(track) and not (finder and track.points_age == NO_POINTS)
+        ]
         return Scene(objects, tracks.crowded, self._max_work - searcher.work_left)
 
-    def _box(self, track: Track) -> Box:
-        width = (track.width + 32) >> 6
-        height = max((width * self.settings.chain.aspect + 512) >> 10, 1)
-        width, height = stretched(width, track.stretch), stretched(height, -track.stretch)
-        x, y = (track.x - 32 * width + 32) >> 6, (track.y - 32 * height + 32) >> 6
-        return numbered_box(self.settings.search.model, x, y, width, height, track.score, track.label)
+    def _renew_points(self, least_age: int) -> None:
+        if self._finder:
+            renew_points(self.settings, self.tracks, self._searcher, self._finder, least_age)

@@ -1,7 +1,9 @@
 """What is known of each object, and how a new sighting changes that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..boxes import Box, numbered_box, stretched
 from .settings import SCORE_LIMIT, TrackSettings
 
 CONFIRMATIONS = 3  # sightings after which an object that is not sure is reported or forgotten
@@ -10,6 +12,7 @@ MEMORY = 48  # frames for which a lost object keeps its id
 PATIENCE = 8  # frames for which an object is reported while the check of a change waits
 VOTES = 3  # the most sightings with another label that it takes to change an object's
 UNLABELLED = 255
+NO_POINTS = 255  # the age of those that have not been found yet
 
 
 @dataclass(slots=True)
@@ -46,6 +49,8 @@ class Track:
     label: int = UNLABELLED
     votes: int = 0  # by which its label is ahead
     stretch: int = 0
+    offsets: Sequence[int] = ()  # of its points
+    points_age: int = NO_POINTS  # frames since they may have moved
 
 
 class Tracks:
@@ -81,6 +86,13 @@ class Tracks:
         in_view = not track.misses or (track.steady and track.misses <= COASTING)
         return bool(track.id) and track.score >= self.threshold and in_view and track.waited <= PATIENCE
 
+    def box(self, track: Track) -> Box:
+        width = (track.width + 32) >> 6
+        height = max((width * self._settings.chain.aspect + 512) >> 10, 1)
+        width, height = stretched(width, track.stretch), stretched(height, -track.stretch)
+        x, y = (track.x - 32 * width + 32) >> 6, (track.y - 32 * height + 32) >> 6
+        return numbered_box(self._settings.search.model, x, y, width, height, track.score, track.label)
+
     def forget(self) -> None:
         self.all = [track for track in self.all if _is_kept(track)]
 
@@ -89,7 +101,7 @@ class Tracks:
         if track.misses > COASTING or not track.sightings:
             track.x, track.y, track.width, track.height, track.score = box.x, box.y, box.width, box.height, score
             track.dx = track.dy = track.votes = 0
-            track.stretch = box.stretch
+            track.stretch, track.points_age = box.stretch, NO_POINTS
         elif track.waited or track.misses > 1 or not track.id:  # or else nothing has moved
             across, down, lag = box.x - track.x, box.y - track.y, min(max(track.age, 1), 3)
             track.x, track.dx = track.x + across - (across >> 2), track.dx + (across >> lag)
@@ -102,6 +114,7 @@ class Tracks:
         track.score += (score - track.score) >> (2 if track.id else 1)
         track.entry, track.sightings = box.entry, min(track.sightings + 1, CONFIRMATIONS)
         track.misses = track.age = track.waited = 0
+        track.points_age = max(track.points_age, 1)
         track.steady = score >= self.threshold + 2 * margin and abs(track.dx) + abs(track.dy) <= track.width >> 4
         needed = margin >> 1 if track.sightings == CONFIRMATIONS else 2 * margin
         if not track.id and track.score >= self.threshold + needed:

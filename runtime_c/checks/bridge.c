@@ -57,6 +57,15 @@ EXPORT int32_t rig_track(rig_union *memory, const uint8_t *pixels, int width, in
 }
 #endif
 
+#if RIG_ALIGNS
+EXPORT int rig_align(const uint8_t *pixels, int width, int height, int stride, const LIB(box) *box, uint8_t *patch,
+                     int patch_width, int patch_height, int box_width)
+{
+    const LIB(image) image = {pixels, width, height, stride};
+    return (int)LIB(align)(&image, box, patch, patch_width, patch_height, box_width);
+}
+#endif
+
 #if RIG_WITH_SELF_TEST
 EXPORT int rig_self_test(rig_union *memory) { return (int)LIB(self_test)(&memory->self_test); }
 #endif

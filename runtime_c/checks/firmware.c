@@ -21,14 +21,19 @@
 #define RIG_PAINT 0xA5
 
 enum { RIG_END, RIG_DETECT, RIG_STREAM, RIG_WINDOW, RIG_SELF_TEST, RIG_TRACK };
-enum { RIG_DONE = -2, RIG_BOX = -3, RIG_ID = -4, RIG_WORK = -5, RIG_LABEL = -6 }; /* any other record is a traced window */
+enum { RIG_DONE = -2, RIG_BOX = -3, RIG_ID = -4, RIG_WORK = -5, RIG_LABEL = -6, RIG_POINT = -7 }; /* any other record is a traced window */
 
-#define RIG_SEND_NUMBERS(box) rig_trace(RIG_BOX, (box).x, (box).y, (box).width, (box).height, (box).score)
 #if RIG_LABELS
-#define RIG_SEND_BOX(box) (RIG_SEND_NUMBERS(box), rig_trace(RIG_LABEL, 0, 0, 0, 0, (box).label))
+#define RIG_SEND_LABEL(box) rig_trace(RIG_LABEL, 0, 0, 0, 0, (box).label)
 #else
-#define RIG_SEND_BOX RIG_SEND_NUMBERS
+#define RIG_SEND_LABEL(box) (void)0
 #endif
+#if RIG_POINTS
+#define RIG_SEND_POINTS(box) for (int at = 0; at < RIG_POINTS; at++) rig_trace(RIG_POINT, 0, 0, 0, (box).points[at].x, (box).points[at].y)
+#else
+#define RIG_SEND_POINTS(box) (void)0
+#endif
+#define RIG_SEND_BOX(box) rig_trace(RIG_BOX, (box).x, (box).y, (box).width, (box).height, (box).score), RIG_SEND_LABEL(box); RIG_SEND_POINTS(box)
 
 static struct {
     int32_t kind, width, height, stride, offset, rows, garbage, has_options, threshold, min_size, max_size, max_work;

@@ -12,11 +12,11 @@ from playwright.sync_api import expect, sync_playwright
 from skimage.data import astronaut
 
 from cascadec.compiler import Options, compile_model
-from cascadec.detector import CheckError, Detector, InputError, Scan, Tracker
+from cascadec.detector import Box, CheckError, Detector, InputError, Scan, Tracker, load_model
 from cascadec.detector.io.pictures import read_picture
 from cascadec.detector.pixel_formats import to_frame, to_grey
 from support.kinds import kind_pass
-from support.models import as_imported, color_picture, network_model, random_picture, small_model
+from support.models import as_imported, color_picture, network_model, random_picture, small_model, with_points
 from support.videos import write_video
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -68,8 +68,12 @@ def scenes(page, count):
     page.wait_for_function("count => scenes.length >= count", arg=count)
     for scene in page.evaluate("count => scenes.splice(0, count)", count):
         frame = np.array(Image.open(io.BytesIO(base64.b64decode(scene["frame"].partition(",")[2]))).convert("L"))
-        objects = [(tuple(each.values())[1:6], each["id"]) for each in scene["objects"]]
-        yield frame, objects, scene["work"]
+        yield frame, [(as_box(each), each["id"]) for each in scene["objects"]], scene["work"]
+
+
+def as_box(shown):
+    points = {each["name"]: (each["x"], each["y"]) for each in shown["points"]}
+    return Box(*(shown[name] for name in Box._fields), points=points)
 
 
 def boxes(page):
@@ -194,3 +198,14 @@ def test_options_that_the_page_cannot_run_with(tmp_path):
         Options(input="rows", package="web")
     with pytest.raises(CheckError, match="bytes of flash"):
         compile_model(small_model(), tmp_path, Options(frame=(64, 48), package="web", max_flash=100))
+
+
+@pytest.mark.tools
+def test_the_page_gives_pythons_points(tmp_path):
+    model = with_points(load_model("face"))
+    compile_model(model, tmp_path / "web", Options(package="web"))
+    Image.fromarray(PAN[0]).save(tmp_path / "portrait.png")
+    with opened(tmp_path / "web" / "index.html", FAKE_CAMERA, f"{ALLOWED}=deny") as page:
+        page.set_input_files("#file", tmp_path / "portrait.png")
+        shown = boxes(page)
+    assert shown == Detector(model)(PAN[0]) and len(shown[0].points) == 3

@@ -15,6 +15,7 @@ from cascadec.detector.model import (
     Network,
     OpenCvScan,
     Pass,
+    Points,
     Refinement,
     ScanDefaults,
     Stage,
@@ -112,8 +113,25 @@ def gradient_pass(random, window, stages=8, **fields):
 def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept=0.5, shared=False, **traits):
     """A pass of channels, ended by a network whose hidden layers have these blocks, inputs and units a block."""
     patches = random_patches(random, source)
-    values, layers = describe_all(patches, source.color).astype(np.int64), []
-    for blocks, count, each in (*shapes, (1, None, len(Network((), 0, limit, **traits).outputs))):
+    outputs = len(Network((), 0, limit, **traits).outputs)
+    layers = random_layers(random, describe_all(patches, source.color), (*shapes, (1, None, outputs)), shared)
+    made = replace(source, refinement=None, network=Network(layers, NO_FLOOR, limit, **traits))
+    floor = int(np.quantile(Cascade(made).running_sums(patches)[-1], 1 - kept))
+    return replace(made, network=replace(made.network, floor=floor))
+
+
+def with_points(model, window=(16, 12), margin=1, names=("tip", "left side", "right side"), seed=0):
+    random, (width, height) = np.random.default_rng(seed), window
+    patches = random_picture(seed, (width, 300 * height)).reshape(300, height, width)
+    layers = random_layers(random, describe_all(patches), ((3, 21, 5), (1, None, 2 * len(names))))
+    shape = tuple(map(tuple, random.integers(-120, 120, (len(names), 2)).tolist()))
+    check_model(model := replace(model, points=Points(names, shape, window, margin, layers)))
+    return model
+
+
+def random_layers(random, descriptions, shapes, shared=False):
+    values, layers = descriptions.astype(np.int64), []
+    for blocks, count, each in shapes:
         length = values.shape[1]
         inputs = np.sort([random.permutation(length)[:count] for _ in range(blocks)])
         copies = blocks if shared else 1
@@ -128,9 +146,7 @@ def with_network(random, source, shapes=((3, 21, 5), (1, 15, 7)), limit=96, kept
         values = (((totals + biases) * gains) >> shift).clip(0, 255).reshape(300, -1)
         rows = (tuple(map(tuple, table.tolist())) for table in (inputs, weights))
         layers.append(Layer(*rows, tuple(biases.tolist()), tuple(gains.tolist()), shift, copies > 1))
-    made = replace(source, refinement=None, network=Network(tuple(layers), NO_FLOOR, limit, **traits))
-    floor = int(np.quantile(Cascade(made).running_sums(patches)[-1], 1 - kept))
-    return replace(made, network=replace(made.network, floor=floor))
+    return tuple(layers)
 
 
 def model_of(*passes, grid=None, **fields):

@@ -26,6 +26,7 @@ class PassSummary:
 class ModelSummary:
     label: str
     labels: list[str]  # none, unless there are several
+    points: list[str]
     id: str
     stages: list[int]  # of all passes
     passes: list[PassSummary]
@@ -74,7 +75,15 @@ def summarise_model(model: Model) -> ModelSummary:
     scan = model.scan.min_size, model.scan.max_size, model.scan.scale_step / 1000
     merge = str(model.merge.__struct_config__.tag)
     return ModelSummary(
-        model.title, list(model.labels), model_id(model), stages, passes, *scan, merge, dict(model.training)
+        model.title,
+        list(model.labels),
+        list(model.point_names),
+        model_id(model),
+        stages,
+        passes,
+        *scan,
+        merge,
+        dict(model.training),
     )
 
 

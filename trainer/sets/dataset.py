@@ -18,6 +18,7 @@ from .vec import read_crop
 
 Split = Literal["train", "held-out"]
 Point = tuple[float, float]
+Rectangle = tuple[float, float, float, float]  # x, y, width and height
 
 
 class Mark(NamedTuple):
@@ -59,7 +60,7 @@ class Photo:
     columns: tuple[Mapping[str, str], ...] = field(default=(), compare=False, repr=False)  # each mark's cells in a CSV
     labels: tuple[str, ...] = field(default=(), compare=False, repr=False)  # each mark's, or a crop's, folded
     shrunk: bool = False  # the file holds a larger picture
-    points: Mapping[tuple[float, ...], Keypoints] = field(default_factory=dict, compare=False, repr=False)  # by box
+    points: Mapping[Rectangle, Keypoints] = field(default_factory=dict, compare=False, repr=False)  # by box
 
     def points_of(self, mark: Mark) -> Keypoints:
         return self.points.get(mark[:4], NO_POINTS)

@@ -14,7 +14,7 @@ from cascadec.detector.io.pictures import picture_layout
 from cascadec.detector.model import Size
 from cascadec.detector.model.turn import Turn
 
-from .dataset import Keypoints, Mark, Photo, Point, Split
+from .dataset import Keypoints, Mark, Photo, Point, Rectangle, Split
 from .entries import MAX_FRACTION, Entry, Shape
 from .survey import read_all
 from .text import folded, opened
@@ -23,7 +23,6 @@ MAX_COORDINATE = 1_000_000
 MAX_COPIES = 100  # more files of one name are uploads that were all called the same, such as image.jpg
 SIZE_TOLERANCE = 2  # pixels by which a labelling tool may misstate a picture's side
 
-_Box = tuple[float, float, float, float]
 _ROBOFLOW_COPY = re.compile(r"(.+?)\.rf\.[0-9a-z]+\.\w+")
 
 
@@ -41,7 +40,7 @@ def photos_of(entries: Sequence[Entry]) -> tuple[Photo, ...]:
     for path, (size, turn), origin, digest in zip(paths, layouts, origins, digests, strict=True):
         marked: Counter[tuple[Mark, str]] = Counter()
         cells: dict[tuple[Mark, str], Mapping[str, str]] = {}
-        points: dict[tuple[float, ...], Keypoints] = {}
+        points: dict[Rectangle, Keypoints] = {}
         for entry in by_path[path]:
             stored = _labelled_as_stored(entry, size, turn)
             keys = [(_mark(shape, entry, size, turn, stored), folded(shape.label)) for shape in entry.shapes]
@@ -131,7 +130,7 @@ def _point(entry: Entry, stored: Size, turn: Turn, as_stored: bool, x: float, y:
     return _upright((x, y, 0, 0), entry, stored, turn, as_stored)[:2]
 
 
-def _upright(box: _Box, entry: Entry, stored: Size, turn: Turn, as_stored: bool) -> _Box:
+def _upright(box: Rectangle, entry: Entry, stored: Size, turn: Turn, as_stored: bool) -> Rectangle:
     """In the pixels of the upright picture."""
     x, y, width, height = box
     if entry.fractions:

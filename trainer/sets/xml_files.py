@@ -11,10 +11,10 @@ from defusedxml.ElementTree import fromstring
 
 from cascadec.detector.errors import InputError
 
+from .dataset import Point
 from .entries import (
     Entry,
     NotASet,
-    Point,
     Shape,
     ellipse,
     enclosing,

@@ -21,6 +21,10 @@ class LevelBounds(NamedTuple):
     overhang: int = 0  # pixels by which a final box's centre can lie outside the frame
     span: int = 0  # the most pixels of a row that a later pass reads for one patch
     chroma_rows: int = 0  # how many of the newest must be kept where rows are the input
+    streamed_rows: dict[int, int] | None = None  # in place of `kept_rows` then, if points need more
+
+    def kept(self, by_rows: bool) -> dict[int, int]:
+        return self.streamed_rows if by_rows and self.streamed_rows else self.kept_rows
 
 
 @dataclass(frozen=True)

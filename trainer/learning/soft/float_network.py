@@ -47,10 +47,16 @@ class FloatNetwork:
         self._squares = [np.zeros_like(biases) for biases in self._biases]
         self._steps = 0
 
-    def fit(self, recipe: NetworkRecipe, batches: Callable[[], Iterable[Batch]], progress: Progress) -> None:
+    def fit(
+        self,
+        recipe: NetworkRecipe,
+        batches: Callable[[], Iterable[Batch]],
+        progress: Progress,
+        peak_rate: float = _RATE,
+    ) -> None:
         """Train for ROUNDS rounds. Each calls `batches` for the recipe's steps, and advances the progress once."""
         done = np.arange(ROUNDS * recipe.steps).reshape(ROUNDS, -1) + 1
-        rates = _RATE * np.minimum(done / _WARM_UP_STEPS, 1) * (1 - done / done.size)
+        rates = peak_rate * np.minimum(done / _WARM_UP_STEPS, 1) * (1 - done / done.size)
         # One thread of BLAS is the quickest on such small matrices, and gives the same sums on any number of cores.
         with threadpool_limits(1):
             for number in range(ROUNDS):
