@@ -101,22 +101,28 @@ def _speedups(program: Program) -> Iterator[Steps]:
     yield stages
 
 
-def _tracker_flash(program: Program) -> int:
-    """It comes on top of the model's goal, or the scan would pay for it with its speed."""
-    if not program.tracking:
-        return 0
-    without = replace(program, tracking=None, work=None, cap=None)
-    whole, rest = (make_plan(each, Speedups(), 0, NO_CORRECTION).sizes.flash for each in (program, without))
-    return whole - rest
+def _extras(program: Program) -> tuple[int, int]:
+    """The flash of a tracker and of points, and the RAM of points by frames.
+
+    They come on top of the model's goals, or the scan would pay for them with its speed.
+    """
+    if not (program.tracking or program.points):
+        return 0, 0
+    plain = replace(program, points=None)
+    bare = replace(plain, tracking=None, work=None, cap=None) if program.tracking else plain
+    packed = Speedups(program.target.words and bool(program.points))
+    whole, part, rest = (make_plan(each, packed, 2**31, NO_CORRECTION).sizes for each in (program, plain, bare))
+    return whole.flash - rest.flash, whole.ram_frame - part.ram_frame
 
 
 def _goals(program: Program, least: Sizes) -> Limits:
     options, hard = program.options, hard_limits(program)
     if program.target.ample_memory:
         return hard
-    flash = max(program.flash_goal * program.target.goal_percent // 100 + _tracker_flash(program), least.flash)
+    more_flash, more_ram = _extras(program)
+    flash = max(program.flash_goal * program.target.goal_percent // 100 + more_flash, least.flash)
     flash = hard.flash if options.max_flash else min(flash, hard.flash)
-    ram = program.ram_goal * max(options.frame[0] * options.frame[1], _GOAL_PIXELS) // _GOAL_PIXELS
+    ram = program.ram_goal * max(options.frame[0] * options.frame[1], _GOAL_PIXELS) // _GOAL_PIXELS + more_ram
     if least.ram_frame > ram:  # out of reach: stay near it, with a little room for speed
         ram = least.ram_frame * 21 // 20
     return Limits(flash, hard.ram if options.max_ram else min(ram, hard.ram), hard.ram)

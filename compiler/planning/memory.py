@@ -87,7 +87,7 @@ def plan_memory(program: Program, prefilter: Prefilter | None, packed: bool, unr
     side_type = Range(0, max(scan.largest)).stored
     sides = ["above_count"] * bool(program.thinned_sums) + ["width", "height", "row"]
     members = [*(Array(name, side_type) for name in sides), *scan.level_members]
-    octaves = 1 + max((max(each.kept_rows) for each in scan.levels), default=0)
+    octaves = 1 + max((max(each.kept(True)) for each in scan.levels), default=0)
     octaves = max(octaves, program.points.octaves) if program.points else octaves
     band = Array("band", "uint8_t", program.gate.window[0] * program.gate.features.band_height + overread)
 
