@@ -14,6 +14,16 @@ from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Wrappers that nothing calls would be much of the time that the first run spends compiling.
+_KERNEL = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "forceinline": True,
+    "no_cfunc_wrapper": True,
+    "no_cpython_wrapper": True,
+}
+
 
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
     """A full or read-only disk only costs time, where numba's own cache would raise."""
@@ -38,17 +48,17 @@ def _cached(dispatcher: Any) -> Any:
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Threads run kernels side by side."""
-    return cast(Function, _cached(numba.njit(nogil=True, error_model="numpy")(function)))
+    return cast(Function, _cached(numba.njit(**_KERNEL)(function)))
 
 
 def hot_kernel(function: Function) -> Function:
     """A kernel that allocates nothing, and so needs no reference counts in its loops."""
-    return cast(Function, _cached(numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)))
+    return cast(Function, _cached(numba.njit(**_KERNEL, _nrt=False)(function)))
 
 
 def inlined(function: Function) -> Function:
-    """A helper of kernels, compiled into each caller."""
-    return cast(Function, numba.njit(error_model="numpy", _nrt=False, forceinline=True)(function))
+    """A helper of kernels, compiled into each caller. Python cannot call it."""
+    return cast(Function, numba.njit(**_INLINED)(function))
 
 
 def implements(method: Callable[..., Any], owner: type) -> Callable[[Function], Function]:
@@ -61,8 +71,7 @@ def implements(method: Callable[..., Any], owner: type) -> Callable[[Function], 
         def choose(first: Any, *rest: Any) -> Function | None:
             return function if getattr(first, "instance_class", None) is owner else None
 
-        options = {"error_model": "numpy", "_nrt": False, "forceinline": True}
-        overload(method, strict=False, jit_options=options)(choose)
+        overload(method, strict=False, jit_options=dict(_INLINED))(choose)
         return function
 
     return register

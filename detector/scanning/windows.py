@@ -92,12 +92,12 @@ class Scanner:
         height = max(_STRIP_WINDOWS // len(columns), 2 * gate.window[1])
         strips = [self._strip(pyramid, level, columns, rows, top, height) for top in range(0, len(rows), height)]
         places, exits, sums, moves = strips[0] if len(strips) == 1 else map(np.concatenate, zip(*strips, strict=True))
-        accepted = exits == self.cascade(gate).depth
-        kept = (_thin(accepted, sums, len(columns)) if thin and level.chain.grid.thinned else accepted).nonzero()[0]
-        row, column = np.divmod(places[kept], len(columns))
-        boxes = level.boxes((columns.start + column) * level.step, (rows.start + row) * level.step)
-        boxes = moved(boxes, moves[np.searchsorted(accepted.nonzero()[0], kept)]) if gate.refinement else boxes
-        return Candidates.of(places[kept], boxes, sums[kept]), Visit(places, len(columns), Outcome(exits, sums))
+        visit, thinned = Visit(places, len(columns), Outcome(exits, sums)), thin and level.chain.grid.thinned
+        kept, ranks, xs, ys = _kept(
+            places, exits, sums, self.cascade(gate).depth, thinned, len(columns), columns.start, rows.start, level.step
+        )
+        boxes = level.boxes(xs, ys)
+        return Candidates.of(places[kept], moved(boxes, moves[ranks]) if gate.refinement else boxes, sums[kept]), visit
 
     def judge(self, pyramid: Pyramid, later: Pass, octave: int, found: Candidates) -> tuple[Candidates, Visit]:
         """Run a later pass on patches from that octave."""
@@ -135,10 +135,10 @@ class Scanner:
         reader = cascade.reader(level.window_pixels(pyramid, columns, rows))
         places, xs, ys = _corners(len(columns), len(rows), level.step, top * len(columns))
         if (stage := level.skip_stage(level.chain)) is not None:
-            exits = self._skipper(level.chain, stage).run(reader, xs, ys, np.zeros_like(xs)).exits
+            exits = self._skipper(level.chain, stage).run(reader, xs, ys, np.zeros(len(xs), np.int32)).exits
             judged = _unskipped(exits == stage, len(columns)).nonzero()[0]
             places, xs, ys = places[judged], xs[judged], ys[judged]
-        exits, sums = cascade.run(reader, xs, ys, np.zeros_like(xs))
+        exits, sums = cascade.run(reader, xs, ys, np.zeros(len(xs), np.int32))
         accepted = (exits == cascade.depth).nonzero()[0]
         return places, exits, sums, cascade.refine(reader, xs[accepted], ys[accepted])
 
@@ -208,17 +208,22 @@ def _unskipped(skips: Flags, columns: int) -> Flags:
 
 
 @kernel
-def _thin(accepted: Flags, sums: Ints, columns: int) -> Flags:
-    """Drop each window that has a better accepted one beside it or among the three above; the earlier wins a tie.
+def _kept(
+    places: Ints, exits: Ints, sums: Ints, depth: int, thin: bool, columns: int, left: int, top: int, step: int
+) -> tuple[Ints, Ints, Ints, Ints]:
+    """The accepted windows that stay: their numbers among all and among the accepted, and their corners.
 
+    Thinning drops each that has a better accepted one beside it or among the three above; the earlier wins a tie.
     The row below has no say, so a chip can decide each row as soon as it is scanned.
     """
-    kept = accepted.copy()
-    for place in range(len(accepted)):
-        if accepted[place]:
-            column = place % columns
-            for side in range(max(column - 1, 0) - column, min(column + 2, columns) - column):
-                for other in (place + side, place + side - columns):
-                    if other >= 0 and accepted[other] and sums[other] + (other < place) > sums[place]:
-                        kept[place] = False
-    return kept
+    kept, rank, count = np.empty((4, len(exits)), np.int32), 0, 0
+    for n in range(len(exits)):
+        if exits[n] == depth:
+            row, column, beaten = places[n] // columns, places[n] % columns, False
+            for side in range(max(column - 1, 0) - column, min(column + 2, columns) - column if thin else -1):
+                for other in (n + side, n + side - columns):
+                    beaten |= other >= 0 and exits[other] == depth and sums[other] + (other < n) > sums[n]
+            kept[0, count], kept[1, count] = n, rank
+            kept[2, count], kept[3, count] = (left + column) * step, (top + row) * step
+            rank, count = rank + 1, count + (not beaten)
+    return kept[0, :count], kept[1, :count], kept[2, :count], kept[3, :count]

@@ -92,7 +92,7 @@ def _promising_pairs(columns: Pixels, draws: Floats, partners: int) -> Ints:
                 fisher[b] = -1
                 if not paired[a, b]:
                     paired[a, b] = paired[b, a] = True
-                    pairs[found, 0], pairs[found, 1], found = min(a, b), max(a, b), found + 1
+                    pairs[found, 0], pairs[found, 1], found = a, b, found + 1
                 if not moved and not tried[b]:
                     firsts[n], tried[b], moved = b, True, True
             if not moved:
