@@ -10,7 +10,7 @@ from .options import model_argument, scan_options
 from .terminal import say, tell
 
 if TYPE_CHECKING:
-    from cascadec.detector import Box, Found, Scan
+    from cascadec.detector import Box, Detector, Found, Scan
 
 
 @command("detect")
@@ -38,7 +38,7 @@ def run(
     if csv is not None:
         check_output(csv, "table")
     with shown_progress() as progress:
-        results = detect_files(loaded := load_model(model), pictures, scan, draw, progress)
+        results = detect_files(loaded := load_model(model), pictures, scan, draw, progress, for_many=_hosted)
         if csv is None:
             for found in results:
                 cut = f", and {_left_out(found, scan)}" if found.truncated else ""
@@ -47,6 +47,12 @@ def run(
         else:
             count = save_csv(_noting_truncation(results, scan), csv, loaded)
             (tell if is_stream(csv) else say)(f"Wrote {counted(count, 'box', 'boxes')} to {csv}")
+
+
+def _hosted(model: Any, scan: "Scan") -> "Detector":
+    from cascadec.compiler.checks import HostedDetector  # short jobs need not wait for the compiler to load
+
+    return HostedDetector(model, scan)
 
 
 def box_text(box: "Box") -> str:

@@ -12,7 +12,7 @@ from .options import model_argument, scan_options
 from .terminal import say, tell
 
 if TYPE_CHECKING:
-    from cascadec.detector import LineCounter, Scene
+    from cascadec.detector import LineCounter, Scan, Scene, Tracker
 
 
 def line(text: str) -> tuple[int, int, int, int]:
@@ -43,11 +43,17 @@ def run(
     show = tell if csv and is_stream(csv) else say
     try:
         with shown_progress() as progress:
-            track_video(model, video, Scan(**scan), csv, draw, progress, tally.add)
+            track_video(model, video, Scan(**scan), csv, draw, progress, tally.add, for_many=_hosted)
     except InputError:
         tally.report(show)  # of the frames before the damage
         raise
     tally.report(show)
+
+
+def _hosted(model: Any, scan: "Scan") -> "Tracker":
+    from cascadec.compiler.checks import HostedTracker  # short jobs need not wait for the compiler to load
+
+    return HostedTracker(model, scan)
 
 
 class _Tally:

@@ -22,6 +22,7 @@ from .drawing import draw_boxes, save_image
 from .files import check_output, replacing
 from .pictures import list_pictures, read_picture
 
+MANY_PICTURES = 1500  # which repay building the C
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", " ")
 
 
@@ -39,11 +40,17 @@ def detect_files(
     scan: Scan = DEFAULT_SCAN,
     draw: Path | str | None = None,
     progress: Progress = SILENT,
+    *,
+    for_many: Callable[[ModelSource, Scan], Detector] | None = None,
 ) -> Iterator[Found]:
-    """Scan files and folders on all cores, in order. The folder `draw` gets a copy of each picture with its boxes."""
+    """Scan files and folders on all cores, in order. The folder `draw` gets a copy of each picture with its boxes.
+
+    `for_many` makes the detector if the pictures are many. `cascadec.compiler.checks.HostedDetector` is a faster one.
+    """
     detector = Detector(model, scan)
     pictures = list_pictures(paths)
     drawings = {} if draw is None else _drawing_paths(pictures, Path(draw))
+    detector = for_many(model, scan) if for_many and len(pictures) >= MANY_PICTURES else detector
 
     def scan_file(path: Path) -> Found:
         with naming(path):

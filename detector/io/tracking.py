@@ -9,7 +9,7 @@ from ..model.storage import ModelSource
 from ..progress import SILENT, Progress
 from ..scanning.options import DEFAULT_SCAN, Scan
 from ..tracking import Scene, Tracker
-from .batch import box_cells, box_columns, csv_rows
+from .batch import MANY_PICTURES, box_cells, box_columns, csv_rows
 from .drawing import draw_objects
 from .files import check_output, is_stream
 
@@ -22,16 +22,20 @@ def track_video(
     draw: Path | str | None = None,
     progress: Progress = SILENT,
     on_scene: Callable[[Scene], None] | None = None,
+    *,
+    for_many: Callable[[ModelSource, Scan], Tracker] | None = None,
 ) -> None:
     """Follow the objects in a video or a folder of frames. `on_scene` is called for each frame in turn.
 
     If the video is damaged, the files `csv` and `draw` are written up to there, and then InputError is raised.
+    `for_many` makes the tracker if the frames are many. `cascadec.compiler.checks.HostedTracker` is a faster one.
     """
     from .video import read_frames  # here, as every other command would wait for PyAV to load
     from .video_drawing import video_writer
 
     tracker, video, damage = Tracker(model, scan), read_frames(source), None
     _check_outputs(Path(source), csv, draw)
+    tracker = for_many(model, scan) if for_many and (video.count or 0) >= MANY_PICTURES else tracker
     if color := tracker.search.model.color:
         video.check_color()
     progress.start("Tracking", video.count or 0)

@@ -40,6 +40,7 @@ class Tracker:
 
     def reset(self) -> None:
         """Forget the video so far. Ids start from 1 again."""
+        self._last_id = 0
         self._video: _Video | None = None
 
     def __call__(self, picture: Picture | Planes) -> Scene:
@@ -47,7 +48,7 @@ class Tracker:
         pyramid, video = SparsePyramid(*self.search.planes(picture)), self._video
         if not video or video.settings.frame != pyramid.size:
             settings = TrackSettings(self.search, pyramid.size)
-            self._video = video = _Video(settings, self._scanner, video.tracks.last_id if video else 0)
+            self._video = video = _Video(settings, self._scanner, video.tracks.last_id if video else self._last_id)
         return video.next_frame(pyramid)
 
 
