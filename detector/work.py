@@ -16,7 +16,7 @@ from .model import Chain, Feature, Histogram, Layer, Learner, Network, Pass, Poi
 MAX_WORK = 2**31 - 1
 # For each pixel format, the work of turning a pixel to grey.
 CONVERSIONS = {"gray": 0, "yuyv": 6, "uyvy": 6, "rgb565le": 18, "rgb565be": 18, "rgb888": 14, "bgr888": 14}
-KEPT_CHROMA = 24  # keeping one sample of it, as rows pass
+KEPT_CHROMA = 28  # keeping one sample of it, as rows pass
 _MOST_UNROLLED = 1000  # features
 _USUAL_SPAN = 2  # the pixels across an octave, to one of a patch, that a later pass's rates allow for
 _FOUR_READ = 14  # four of those
@@ -86,7 +86,7 @@ def gate_work(chain: Chain) -> GateWork:
 def pass_work(later: Pass) -> PassWork:
     (width, height), kind = later.window, _kind(later)
     columns, rows = chroma_grid(later.window)
-    resampled = _resampling(later.window) + (60 + rows * (30 + 36 * columns)) * later.color
+    resampled = _resampling(later.window) + (60 + rows * (30 + 46 * columns)) * later.color
     entered = kind.window + kind.row + width * (kind.column + kind.start * height)
     stages = [_stage(later, stage.learners, unrolled=False) for stage in later.stages]
     network = [_network(later.network)] if later.network else []

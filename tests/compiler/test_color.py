@@ -1,5 +1,7 @@
 """The C of colour models against the reference, in each of the cameras' formats."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -7,6 +9,7 @@ from msgspec.structs import replace
 from cascadec.compiler import Options, generate
 from cascadec.compiler.checks import Call, CompiledDetector, verify
 from cascadec.compiler.chips import measure
+from cascadec.compiler.emitting.self_test import self_test_files
 from cascadec.compiler.pixel_formats import to_planes
 from cascadec.detector import KEEP_ALL, Detector, InputError, Scan, Tracker
 from cascadec.detector.model import Grid
@@ -30,7 +33,7 @@ FRAME = (90, 130)
     ],
 )
 def test_c_equals_python(seed, pixel_format, target, scan):
-    model, scan = network_model(seed, color=True), Scan(**vars(scan) | {"threshold": KEEP_ALL})
+    model, scan = network_model(seed, color=True), dataclasses.replace(scan, threshold=KEEP_ALL)
     options = Options(target, FRAME, scan=scan, pixel_format=pixel_format, input="all")
     compiled = CompiledDetector(generate(model, options), [*STRICT, "-O0"])
     reference = Detector(model, options.scan)
@@ -65,6 +68,16 @@ def test_rows_keep_enough_chroma_however_boxes_move(seed):
     compiled = CompiledDetector(generate(model, options), [*STRICT, "-O0"])
     trace = Detector(model, options.scan).trace(picture)
     assert (trace[:, 1] == 1).any() and np.array_equal(compiled.trace(picture, Call(rows=1, garbage=1)), trace)
+
+
+def test_the_self_test_notices_swapped_colours():
+    library = generate(network_model(color=True), Options(frame=(48, 40), pixel_format="rgb888", input="window"))
+    files = library.files | self_test_files(library)
+    swapped = {path: text.replace("out, out + rows);", "out + rows, out);") for path, text in files.items()}
+    outcomes = [
+        CompiledDetector(dataclasses.replace(library, files=each), STRICT).self_test() for each in (files, swapped)
+    ]
+    assert outcomes[0] == 0 != outcomes[1]
 
 
 def test_a_grey_camera_is_refused():
