@@ -35,6 +35,7 @@ def shared_needs(program: Program, packed: bool, resamples_any: bool) -> list[Ne
     parts = [
         (True, Needs(("portable.h",), code_bytes=130, stack_bytes=84)),
         (program.converts, Needs(("grey.h",), code_bytes=340 if program.merge else 150, stack_bytes=140)),
+        (packed and "565" in options.pixel_format, Needs(code_bytes=950)),  # tables of grey
         (program.color, Needs(("chroma.h",), code_bytes=380 + 220 * options.takes_rows)),
         (options.takes_frames, Needs(code_bytes=90)),
         (options.takes_rows, Needs(code_bytes=130)),
