@@ -7,7 +7,7 @@ from pathlib import Path
 from ..detector.errors import InputError
 from ..detector.model import Size
 from ..detector.model.storage import ModelSource
-from ..detector.pixel_formats import PIXEL_FORMATS
+from ..detector.pixel_formats import PIXEL_FORMATS, PixelFormat
 from ..detector.scanning.options import DEFAULT_SCAN, Scan, check_frame
 from .targets import TARGETS
 
@@ -63,6 +63,10 @@ class Options:
             return "video"
         ample_flash = self.package == "esp-idf" or (self.package and self.target in ("esp32", "host"))
         return "all" if ample_flash and not (self.max_flash or self.max_ram or self.scan.max_work) else "both"
+
+    @property
+    def layout(self) -> PixelFormat:
+        return PIXEL_FORMATS[self.pixel_format]
 
     @property
     def takes_frames(self) -> bool:
