@@ -16,7 +16,7 @@ def test_a_plain_copy_is_the_picture_and_then_its_mirror_image():
 @pytest.mark.parametrize("seed", range(6))
 def test_no_view_offers_an_object_as_a_negative(seed):
     class Marked(Photo):
-        def pixels(self):
+        def pixels(self, color=False):
             pixels = np.zeros((90, 1400 if seed % 2 else 120), np.uint8)
             pixels[32:48, 22:38] = 255  # the middle of the object
             return pixels
