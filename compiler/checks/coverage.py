@@ -87,8 +87,7 @@ class CoverageMeter:
 
     def add_picture(self, picture: Pixels) -> None:
         pyramid = Pyramid(*self._search.planes(picture))
-        for level in self._search.levels_for(pyramid.size):
-            self._scanner.scan(pyramid, level)
+        self._scanner.scan_all(pyramid, self._search.levels_for(pyramid.size))
 
     def add_window(self, window: Pixels) -> None:
         self._scorer(window)

@@ -83,6 +83,10 @@ class CompiledDetector:
     def _traced(self) -> _Build:
         return _Build(self._ffi, self.library, self._flags, self._compiler, traced=True)
 
+    def build(self) -> object:
+        """Build both now."""
+        return self._traced, self._plain
+
     def __call__(self, picture: Picture) -> list[Box]:
         """The objects in a picture, best first."""
         return self.result(picture).boxes

@@ -42,6 +42,10 @@ class ChipCheck:
     def _traced(self) -> Firmware:
         return Firmware(self._library, traced=True, flags=self._flags)
 
+    def build(self) -> object:
+        """Do now what compiling the comparisons will need."""
+        return self._traced.objects, self.firmware.objects
+
     def windows(self, samples: Sequence[Sample]) -> None:
         """The first is run alone, to learn how many more there is time for."""
         self._compare_windows(samples[:1])

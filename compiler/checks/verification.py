@@ -1,6 +1,7 @@
 """Showing that the C equals the reference: every window's exit and sum, and then the boxes."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -32,6 +33,7 @@ from .on_chip import ChipCheck
 from .report import Verification
 from .video import VideoCheck, given_clips
 
+_QUICK_BUILD = ("-O1",)  # for this machine's copy of C that is meant for a chip
 _BATCH = 16  # pictures to a start of the simulator
 
 
@@ -73,12 +75,18 @@ def verify_library(
     timed = None if clock is None else Clock(clock, timer_of(processor).assumptions)
     chip = ChipCheck(library, reference, generator.work, flags, bool(timed)) if processor else None
     running = chip if chip and chip.runs else None
-    host = _HostCheck(library, reference, () if chip else flags)
+    host = _HostCheck(library, reference, _QUICK_BUILD if chip else flags)
 
     progress.start("Making inputs that reach every stage", 1)
     worst = cache(generator.worst)
-    windows = generator.windows()
-    made = list(generator.pictures()) if options.scans and not len(pictures) else []
+    with ThreadPoolExecutor() as pool:  # the C compilers run meanwhile
+        builds = [pool.submit(build) for build in (host.compiled.build, *([running.build] if running else []))]
+        windows = generator.windows()
+        made = list(generator.pictures()) if options.scans and not len(pictures) else []
+        if running and options.scans:
+            worst()
+        for build in builds:
+            build.result()
     progress.start("Comparing on this machine" if made else "Comparing", 1 + len(made) + len(pictures))
     for sample in windows:
         host.window(sample, counts=not len(pictures))

@@ -133,8 +133,7 @@ class PictureGenerator:
     def work(self, picture: Pixels) -> int:
         """A rough measure of a picture's cost: weak learners run, and pixels resampled for later passes."""
         pyramid, total = Pyramid(*self._search.planes(picture)), 0
-        for level in self._search.levels_for(pyramid.size):
-            visits = self._scanner.scan(pyramid, level).visits
+        for _, _, visits in self._scanner.scan_all(pyramid, self._search.levels_for(pyramid.size)):
             total += sum(int(costs[each.outcome.exits].sum()) for costs, each in zip(self._costs, visits, strict=False))
         return total
 
