@@ -1,10 +1,11 @@
 """Time each command and the Python function behind it, on small and large inputs.
 
-    python benchmarks/timing.py --list
+    python benchmarks/timing.py
+    python benchmarks/timing.py --list "*"
     python benchmarks/timing.py help "detect face *" "inspect *"
 
-Without patterns it runs every case, which takes hours, as it trains every preset. A command is timed from start to
-exit, and a function without its imports. A case under ten seconds is run again, and its best time counts.
+Without patterns it prints the table of docs/benchmarks.md. Every case together takes hours. A command is timed from
+start to exit, and a function without its imports. A case under three seconds is run again, and its best time counts.
 """
 
 import argparse
@@ -23,8 +24,8 @@ from typing import NamedTuple
 from timing_inputs import FOLDERS, FORMATS, PICTURES, make_inputs
 
 from cascadec.compiler import Options, compile_model, estimate_flash
-from cascadec.compiler.checks import build_detector, verify
-from cascadec.detector import detect, detect_files, load_model, read_picture, save_model, shipped_models
+from cascadec.compiler.checks import HostedDetector, HostedTracker, build_detector, verify
+from cascadec.detector import detect, detect_files, load_model, read_picture, save_model, shipped_models, track_video
 from cascadec.trainer import Settings, train
 from cascadec.trainer.evaluation import evaluate
 from cascadec.trainer.opencv import import_cascade
@@ -34,7 +35,11 @@ from cascadec.trainer.sets import read_set
 
 IMPORTED = "imported.json"
 CASCADEC = (sys.executable, "-m", "cascadec.cli")
-MAX_REPEATED_SECONDS = 10
+MAX_REPEATED_SECONDS = 3
+TABLE = (
+    "help", "first-run detect *", "import", "detect face *", "detect_files face *", "track face *", "evaluate face 500",
+    "compile * generic", "compile face *", "verify face *",
+)  # fmt: skip
 
 
 class Case(NamedTuple):
@@ -70,6 +75,19 @@ def cases(data: Path, cascade: Path) -> Iterator[Case]:
     for model in (*shipped_models(), IMPORTED):
         yield from _model_cases(model, model.removesuffix(".json"))
     faces, backgrounds = data / "faces_portraits", data / "backgrounds"
+    command = (
+        "train",
+        "--max-positives",
+        "20",
+        "--positives",
+        str(faces),
+        "--negatives",
+        "three",
+        "--out",
+        "out/model.json",
+    )
+    yield Case("first-run train", command, None, cold=True)
+    yield Case("train small", command, None)
     for preset in PRESETS:
         for count in (20, 20000):
             command = ("train", "--preset", preset, "--max-positives", str(count), "--out", "out/model.json")
@@ -91,6 +109,9 @@ def _model_cases(model: str, name: str) -> Iterator[Case]:
         folder, table = f"set-{count}/pictures", f"set-{count}/table.csv"
         command = ("detect", model, folder, "--csv", "out/found.csv")
         yield Case(f"detect_files {name} {count}", command, partial(_detect_all, model, folder))
+        clip, csv = f"clip-{count}.mp4", "out/tracks.csv"
+        function = partial(track_video, model, clip, csv=csv, for_many=HostedTracker)
+        yield Case(f"track {name} {count}", ("track", model, clip, "--csv", csv), function)
         yield Case(f"evaluate {name} {count}", ("evaluate", model, table), partial(evaluate, model, table))
     table, page = f"set-{FOLDERS[0]}/table.csv", "out/report.html"
     command = ("evaluate", model, table, "--report", page)
@@ -106,7 +127,7 @@ def _model_cases(model: str, name: str) -> Iterator[Case]:
 
 
 def _detect_all(model: str, folder: str, draw: str | None = None) -> int:
-    return sum(len(found.boxes) for found in detect_files(model, [folder], draw=draw))
+    return sum(len(found.boxes) for found in detect_files(model, [folder], draw=draw, for_many=HostedDetector))
 
 
 def time_command(case: Case, arguments: tuple[str, ...]) -> Cost:
@@ -151,10 +172,10 @@ def best_of(measure: Callable[[], Cost], runs: int) -> Cost:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("patterns", nargs="*", default=["*"], help="the cases to run, with * as a wildcard")
+    parser.add_argument("patterns", nargs="*", default=TABLE, help="the cases to run, with * as a wildcard")
     parser.add_argument("--list", action="store_true", help="print the cases' names and run nothing")
     parser.add_argument("--only", choices=("commands", "functions"))
-    parser.add_argument("--runs", type=int, default=3, help="of each short case; the best counts")
+    parser.add_argument("--runs", type=int, default=2, help="of each short case; the best counts")
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
     parser.add_argument("--cascade", type=Path, default="/usr/share/opencv4/lbpcascades/lbpcascade_frontalface.xml")
     parser.add_argument("--inputs", type=Path, default=Path(__file__).parents[1] / "build" / "timing")
@@ -174,6 +195,8 @@ def main() -> None:
     for model in (*shipped_models(), IMPORTED):  # a run that fills numba's cache may be too long to be repeated
         if any(model in (case.command or ()) for case in chosen):
             subprocess.run([*CASCADEC, "detect", model, "frame.jpg"], check=True, stdout=subprocess.DEVNULL)
+    if any(case.name.startswith("verify") for case in chosen):
+        subprocess.run([*CASCADEC, "verify", "face"], check=True, stdout=subprocess.DEVNULL)
     print("| case | command, s | its CPU, s | its peak, MB | function, s | its CPU, s |\n" + "| --- " * 6 + "|")
     failed = False
     for case in chosen:

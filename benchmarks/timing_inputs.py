@@ -1,6 +1,7 @@
 """Small and large inputs for timing.py, cut from the test pictures, which nothing was tuned on."""
 
 import json
+import shutil
 import struct
 from itertools import cycle, islice
 from pathlib import Path
@@ -9,6 +10,8 @@ import numpy as np
 from PIL import Image
 
 from cascadec.detector.io.pictures import list_pictures
+from cascadec.detector.io.video import DEFAULT_RATE, read_frames
+from cascadec.detector.io.video_drawing import video_writer
 
 PICTURES = {"thumbnail": (96, 72), "frame": (320, 240), "1.2-megapixel": (1265, 949), "12-megapixel": (4000, 3000)}
 FOLDERS = (500, 5000)
@@ -29,8 +32,11 @@ _BOX = 80, 60, 80, 60
 
 
 def make_inputs(data: Path, folder: Path) -> None:
-    """Write each picture as NAME.jpg, and each set as set-COUNT, with one box a picture in every format."""
-    if all((folder / f"set-{FOLDERS[-1]}" / name).exists() for name in FORMATS.values()):
+    """Write each picture as NAME.jpg, and each set as set-COUNT, with one box a picture in every format.
+
+    clip-COUNT.mp4 repeats the start of a test video, and the folder `three` holds three small negatives.
+    """
+    if (folder / f"clip-{FOLDERS[-1]}.mp4").exists():
         return
     tiles = [Image.open(path).convert("RGB").resize(_TILE) for path in list_pictures([data / "test_mit_cmu"])]
     for name, (width, height) in PICTURES.items():
@@ -41,6 +47,16 @@ def make_inputs(data: Path, folder: Path) -> None:
         picture.save(folder / f"{name}.jpg", quality=90)
     for count in FOLDERS:
         _make_set(folder / f"set-{count}", list(islice(cycle(tiles), count)))
+    (folder / "three").mkdir(exist_ok=True)
+    for kind in ("houses", "outdoors", "rooms"):
+        shutil.copyfile(
+            path := list_pictures([data / "backgrounds" / kind])[3], folder / "three" / f"{kind}{path.suffix}"
+        )
+    frames = [Image.fromarray(frame) for frame in islice(read_frames(data / "videos/hall.mp4"), FOLDERS[0])]
+    for count in FOLDERS:
+        with video_writer(folder / f"clip-{count}.mp4", DEFAULT_RATE) as write:
+            for frame in islice(cycle(frames + frames[::-1]), count):
+                write(frame)
 
 
 def _make_set(root: Path, pictures: list[Image.Image]) -> None:
