@@ -47,22 +47,22 @@ def forecast(recipe: Recipe) -> dict[str, float]:
     costs = {task: cost for plan in soft for task, cost in _soft_tasks(plan).items()}
     if isinstance(last := recipe.passes[-1], StagedPass):
         return costs | _staged_tasks(last) | {"Choosing the threshold": last.mining_budget**0.5 / 1000}
-    costs["Trying the whole cascade"] = 0.08 * last.held_mosaics
-    costs |= {f"{plan.title}: setting final floors": 0.15 * plan.held_mosaics for plan in soft}
-    return costs | {"Choosing the threshold": 0.25 * last.held_mosaics}
+    costs["Trying the whole cascade"] = 0.1 * last.held_mosaics
+    costs |= {f"{plan.title}: setting final floors": 0.05 * plan.held_mosaics for plan in soft}
+    return costs | {"Choosing the threshold": min(0.5 * last.held_mosaics, 11)}
 
 
 def _soft_tasks(plan: SoftPass) -> dict[str, float]:
     name, costs = plan.title, {}
-    tree = 2**plan.search.depth * plan.search.firsts * (plan.batch + 3 * plan.search.sample) / 2.2e8
+    tree = 2**plan.search.depth * plan.search.firsts * plan.search.sample / 4e7 + plan.batch / 4.5e5
     for title, trees, mosaics in plan.rounds():
-        costs[f"{title}: mining"] = 0.025 * (plan.object_mosaics + plan.mosaic_size * mosaics)
+        costs[f"{title}: mining"] = 0.013 * (plan.object_mosaics + plan.mosaic_size * mosaics)
         costs[f"{title}: growing trees"] = tree * len(trees)
     if plan.network:
-        costs[f"{name}: finding boxes to place"] = 0.06 * plan.held_mosaics
+        costs[f"{name}: finding boxes to place"] = 0.04 * plan.held_mosaics
         costs[f"{name}: training the network"] = 0.0017 * plan.network.steps * plan.network.blocks[0].units
-    costs[f"{name}: setting floors"] = 0.09 * plan.held_mosaics
-    return costs | ({f"{name}: finding boxes to place": 0.17 * plan.held_mosaics} if plan.box_trees else {})
+    costs[f"{name}: setting floors"] = 0.06 * plan.held_mosaics
+    return costs | ({f"{name}: finding boxes to place": 0.12 * plan.held_mosaics} if plan.box_trees else {})
 
 
 def _staged_tasks(plan: StagedPass) -> dict[str, float]:

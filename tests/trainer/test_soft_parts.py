@@ -11,7 +11,7 @@ from cascadec.trainer.learning.soft.boosting import row_scorer
 from cascadec.trainer.learning.soft.trees import TreeGrower, regression_trees, row_tree
 from cascadec.trainer.presets import FAST
 from cascadec.trainer.recipe import TreeSearch
-from cascadec.trainer.samples.pool import priority_sample
+from cascadec.trainer.samples.pool import Samples, priority_sample, until_enough
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -61,6 +61,14 @@ def test_priority_sampling_keeps_the_heavy_and_the_total():
     draws = [priority_sample(weights, 300, random) for _ in range(100)]
     assert all(len(kept) == 300 and weights.argmax() in kept for kept, _ in draws)
     assert np.mean([weights[kept] @ factors for kept, factors in draws]) == pytest.approx(weights.sum(), rel=0.01)
+
+
+@pytest.mark.parametrize(("hard", "least", "taken"), [(100, 1, 3), (100, 5, 5), (10, 1, 26), (1, 1, 40)])
+def test_mining_stops_once_it_has_enough_hard_negatives(hard, least, taken):
+    part = Samples.of(np.zeros((100, 1), np.uint8), np.where(np.arange(100) < hard, 2000, -2000))
+    mined = itertools.repeat(part, 40)
+    assert len(list(until_enough(mined, -1, 0, 255, least))) == taken
+    assert len(list(mined)) == 40 - taken
 
 
 def test_floors_keep_one_window_of_each_object_and_drop_the_rest():
