@@ -70,7 +70,7 @@ def _for_crowd(recipe: Recipe, crowd: Crowd) -> Recipe:
         recipe,
         passes=tuple(lenient(plan) if isinstance(plan, SoftPass) else plan for plan in recipe.passes),
         merge=Strongest(min(max(recipe.merge.overlap, crowd.overlap), _MOST_OVERLAP)),
-        border_share=recipe.border_share * (2 if crowd.often_cut else 1),
+        border_share=recipe.border_share * (3 if crowd.often_cut else 1),
     )
 
 
