@@ -15,7 +15,7 @@ from cascadec.detector.budget import Budget
 from cascadec.detector.one_window import WindowScorer
 from support.building import STRICT, build_and_run, write_files
 from support.clips import random_clip
-from support.models import labelled_model, random_picture, small_model
+from support.models import labelled_model, random_picture, small_model, with_points
 
 FRAME = 120, 96
 EVERYTHING = Scan(threshold=KEEP_ALL)
@@ -25,7 +25,7 @@ AWKWARD = ("count", "a-b", "A b", "a_b_2", "", "猫", "犬", 'x"); /* ??/ \\ */\
 @pytest.mark.parametrize(
     ("model", "target", "rotate"),
     [
-        (labelled_model(1), "host", 90),
+        (with_points(labelled_model(1)), "host", 90),
         (labelled_model(2, stretch=0, deciding=1), "cortex-m0", 0),
         (labelled_model(3, labels=(), stretch=1024), "generic", 0),
     ],

@@ -16,7 +16,15 @@ from cascadec.detector import Box, CheckError, Detector, InputError, Scan, Track
 from cascadec.detector.io.pictures import read_picture
 from cascadec.detector.pixel_formats import to_frame, to_grey
 from support.kinds import kind_pass
-from support.models import as_imported, color_picture, network_model, random_picture, small_model, with_points
+from support.models import (
+    as_imported,
+    color_picture,
+    labelled_model,
+    network_model,
+    random_picture,
+    small_model,
+    with_points,
+)
 from support.videos import write_video
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -73,7 +81,7 @@ def scenes(page, count):
 
 def as_box(shown):
     points = {each["name"]: (each["x"], each["y"]) for each in shown["points"]}
-    return Box(*(shown[name] for name in Box._fields), points=points)
+    return Box(*(shown[name] for name in Box._fields), shown.get("name"), points)
 
 
 def boxes(page):
@@ -209,3 +217,14 @@ def test_the_page_gives_pythons_points(tmp_path):
         page.set_input_files("#file", tmp_path / "portrait.png")
         shown = boxes(page)
     assert shown == Detector(model)(PAN[0]) and len(shown[0].points) == 3
+
+
+@pytest.mark.tools
+def test_the_page_gives_pythons_labels_as_text(tmp_path):
+    model, picture = labelled_model(1, ("</script><b>", "&amp;", "")), random_picture(0, (120, 96))
+    compile_model(model, tmp_path / "web", Options(frame=(120, 96), package="web"))
+    Image.fromarray(picture).save(tmp_path / "picture.png")
+    with opened(tmp_path / "web" / "index.html", FAKE_CAMERA, f"{ALLOWED}=deny") as page:
+        page.set_input_files("#file", tmp_path / "picture.png")
+        shown = boxes(page)
+    assert shown == Detector(model)(picture) and len({box.label for box in shown}) > 1

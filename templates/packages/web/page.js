@@ -73,7 +73,7 @@ function look() {
   const objects = Array.from({ length: count }, (_, number) => {
     const row = answer.subarray(3 + (7 + 2 * build.points.length) * number), [id, x, y, width, height, score, label] = row;
     const points = build.points.map((name, n) => ({ name, x: row[7 + 2 * n] / 4, y: row[8 + 2 * n] / 4 }));
-    return { id, x, y, width, height, score, label, points };
+    return { id, x, y, width, height, score, label, name: build.labels[label], points };
   });
   page.threshold.max = Math.max(page.threshold.max, ...objects.map(object => object.score + 1));
   page.caption.textContent = `${count} found${truncated ? ", and some had to be left out" : ""} · ${captured}`;
@@ -100,9 +100,9 @@ function drawView(objects) {
   });
   pen.resetTransform();
   Object.assign(pen, { globalAlpha: 1, lineWidth: 2.5 * unit, font: `600 ${13 * unit}px system-ui, sans-serif` });
-  for (const { id, x, y, width, height, score, label, points } of objects) {
+  for (const { id, x, y, width, height, score, label, name, points } of objects) {
     const left = (mirrored ? frame.width - x - width : x) * zoom;
-    const text = [build.labels[label], id && `#${id}`, `${score}`].filter(Boolean).join(" · ");
+    const text = [name, id && `#${id}`, `${score}`].filter(Boolean).join(" · ");
     const tagLeft = Math.max(left - 1.25 * unit, 0), tagTop = Math.max(y * zoom - 18 * unit, 0);
     pen.fillStyle = pen.strokeStyle = `hsl(${(140 + 255 * (id ? id - 1 : label)) % 360} 90% 62%)`;
     pen.strokeRect(left, y * zoom, width * zoom, height * zoom);
