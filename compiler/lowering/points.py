@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...detector.aligning import MAX_BOXES_ACROSS, MAX_PATCH_SIDE, MOST_REACH, Fit, shape_fit
-from ...detector.errors import InputError
+from ...detector.errors import CheckError, InputError
 from ...detector.features.channels import description_length
 from ...detector.model import MAX_OFFSET, MAX_SIDE, Grouping, Points, Size
 from ...detector.points import view_axes
@@ -48,6 +48,8 @@ class PointsCode(NamedTuple):
 def lower_points(search: Search, options: Options, target: Target, scan: ScanCode) -> PointsCode | None:
     if not (points := search.model.points):
         return None
+    if target.tiny_stack:
+        raise CheckError(f"points need more stack than {target.name} has: train without --points")
     if options.takes_rows and isinstance(search.model.merge, Grouping):
         raise InputError(
             "--input rows cannot give this model's points: it merges windows into their mean, which is known only "

@@ -51,6 +51,7 @@ class Target:
     max_object: int = 2**31 - 1  # bytes in one array or structure
     max_flash: int = 2**31 - 1  # bytes that plain pointers reach
     ample_memory: bool = False  # whether a model's goals for flash and RAM can be ignored, as on a PC
+    tiny_stack: bool = False  # whether it has only a hundred bytes or so
     goal_percent: int = 100  # of a model's goal for flash, which is for 32-bit code
 
     words: bool = True  # whether it pays to work on four pixels in a 32-bit word

@@ -13,6 +13,7 @@ TARGET = eight_bit(
     Chip((_SDCC,), (S51(),), unit="machine cycles", max_pixel_bytes=20_000, timer=_TIMER),
     kernels=("mcs51", "eight_bit"),
     pointer_bytes=3,
+    tiny_stack=True,
     max_unrolled_bytes=700,
     size_scale=SizeScale(logic=6.05, unrolled=9.5, stack=0.7, extra_stack=270),
 )

@@ -1,5 +1,6 @@
 """The points of the C, and its aligned patches, against the reference."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,10 +12,11 @@ from cascadec.compiler.checks import Call, CompiledDetector
 from cascadec.compiler.checks.verification import verify_library
 from cascadec.compiler.chips import Firmware
 from cascadec.compiler.chips.jobs import clip_jobs, picture_job
+from cascadec.compiler.emitting.self_test import self_test_files
 from cascadec.compiler.reference import reference_tracker
 from cascadec.detector import KEEP_ALL, Box, CheckError, Detector, InputError, Scan, align
 from cascadec.detector.budget import Budget
-from cascadec.detector.model import Grid, Overlapping
+from cascadec.detector.model import Goals, Grid, Overlapping
 from support.building import STRICT
 from support.clips import random_clip
 from support.firmware import edited
@@ -122,6 +124,31 @@ def test_verify_compares_points_and_patches():
             verify_library(edited(library, old, new), [random_picture(0, (64, 48))])
 
 
+def test_an_8051_is_refused_as_its_stack_would_overflow():
+    with pytest.raises(CheckError, match="more stack than mcs51 has"):
+        generate(with_points(small_model()), Options("mcs51"))
+
+
 def test_a_build_that_gives_no_boxes_pays_nothing_for_points():
     model, options = with_points(small_model()), Options("cortex-m4", input="window")
     assert generate(model, options).flash == generate(structs.replace(model, points=None), options).flash
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("target", ["avr", "cortex-m0"])
+def test_small_chips_give_pythons_points_and_pass_the_self_test(target):
+    gate = random_pass(np.random.default_rng(0), (12, 12), kept=0.05)
+    model = with_points(model_of(gate, grid=Grid(64, 2, 1), goals=Goals(0, 0)), (12, 12))
+    library = generate(model, Options(target, (40, 36), scan=replace(EVERYTHING, max_boxes=3)))
+    assert "patch_is_right" in "".join(self_test_files(library).values())
+    assert verify_library(library, [random_picture(0, (40, 36))]).boxes
+
+
+def test_names_stay_text_and_no_private_name_ends_as_a_public_one():
+    model = with_points(small_model(), names=('*/ "a"', "names", "ü\\"))
+    library = generate(model, Options("host", (64, 48), "zq", scan=Scan(max_work=10**7), input="all"))
+    assert CompiledDetector(library, FLAGS)(random_picture(0, (64, 48))) == Detector(model)(random_picture(0, (64, 48)))
+    code = re.sub(r'/\*.*?\*/|"[^"]*"', "", "".join(library.files.values()), flags=re.DOTALL)
+    words = set(re.findall(r"\b[A-Za-z]\w*", code))
+    endings = tuple(word[2:] for word in words if word.startswith(("zq_", "ZQ_")))
+    assert "_point" in endings and not [word for word in words if word[:2].lower() != "zq" and word.endswith(endings)]
