@@ -96,7 +96,8 @@ def pass_work(later: Pass) -> PassWork:
 
 
 def points_work(points: Points, conversion: int) -> PointsWork:
-    network = 300 + _resampling(points.window) + _description(points.window, points.view) + _layers(points.layers)
+    layers = _layers(points.layers) * 13 // 12  # keeping many outputs slows every layer
+    network = 300 + _resampling(points.window) + _description(points.window, points.view) + layers
     converted = (
         points.window[1] * ((2 * conversion + 4) * (points.span(*points.largest)[0] + 3) + 60) * bool(conversion)
     )
