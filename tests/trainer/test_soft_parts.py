@@ -5,7 +5,7 @@ import pytest
 
 from cascadec.detector.features import gradients
 from cascadec.detector.model import Stage
-from cascadec.trainer.calibrating.floors import OPEN, choose_floors
+from cascadec.trainer.calibrating.floors import OPEN, choose_floors, lax_enough
 from cascadec.trainer.calibrating.threshold import choose_threshold
 from cascadec.trainer.learning.soft.boosting import row_scorer
 from cascadec.trainer.learning.soft.trees import TreeGrower, regression_trees, row_tree
@@ -69,6 +69,13 @@ def test_mining_stops_once_it_has_enough_hard_negatives(hard, least, taken):
     mined = itertools.repeat(part, 40)
     assert len(list(until_enough(mined, -1, 0, 255, least))) == taken
     assert len(list(mined)) == 40 - taken
+
+
+def test_floors_for_training_let_the_hardest_negatives_through_and_few_others():
+    negatives = np.random.default_rng(0).integers(-50, 50, (8, 5000)).cumsum(axis=0)
+    positives = np.full((8, 10), 60).cumsum(axis=0)
+    floors = np.array(lax_enough([55] + [OPEN] * 7, negatives, positives, 0.02))[:, None]
+    assert 0.019 < (negatives >= floors).all(axis=0).mean() <= 0.02 and (positives >= floors).all()
 
 
 def test_floors_keep_one_window_of_each_object_and_drop_the_rest():

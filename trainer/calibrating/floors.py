@@ -112,12 +112,12 @@ def with_floors(job: Job, recipe: Recipe, plan: SoftPass, model: Model, findable
     tail = 0.05 + 1 / sqrt(len(job.held_objects))
     floors = choose_floors(negatives, positives, owners, tail, price, [*costs, plan.survivor_cost], least)
     if not findable:
-        floors = _lax_enough(floors, negatives, plan.least_survivors / per_frame)
+        floors = lax_enough(floors, negatives, positives, plan.least_survivors / per_frame)
     stages = tuple(replace(stage, floor=floor) for stage, floor in zip(last.stages, floors, strict=False))
     return replace(last, stages=stages, network=last.network and replace(last.network, floor=floors[-1]))
 
 
-def _lax_enough(floors: list[int], negatives: Ints, share: float) -> list[int]:
+def lax_enough(floors: list[int], negatives: Ints, positives: Ints, share: float) -> list[int]:
     """Floors that this share of the negatives pass, so that the next pass has some to learn from.
 
     Few backgrounds are soon all rejected, but those that the camera will see are not.
@@ -125,7 +125,9 @@ def _lax_enough(floors: list[int], negatives: Ints, share: float) -> list[int]:
     hardest = negatives[:, negatives[-1] > np.quantile(negatives[-1], max(1 - share, 0))]
     if (negatives >= np.array(floors)[:, None]).all(axis=0).sum() >= hardest.shape[1]:
         return floors
-    return [min(floor, int(sums.min())) for floor, sums in zip(floors, hardest, strict=True)]
+    # Some floors are low only as earlier ones left them nothing to reject, which no longer holds.
+    passing = positives[:, (positives >= np.array(floors)[:, None]).all(axis=0)]
+    return [int(floor) for floor in np.hstack([hardest, passing]).min(axis=1)]
 
 
 def choose_floors(
