@@ -14,15 +14,9 @@ from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Wrappers that nothing calls would be much of the time that the first run spends compiling.
+# Wrappers that nothing calls would add to the time that the first run spends compiling.
 _KERNEL = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINED = {
-    "error_model": "numpy",
-    "_nrt": False,
-    "forceinline": True,
-    "no_cfunc_wrapper": True,
-    "no_cpython_wrapper": True,
-}
+_INLINED = {"error_model": "numpy", "_nrt": False, "forceinline": True, "no_cfunc_wrapper": True}
 
 
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
@@ -57,7 +51,7 @@ def hot_kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A helper of kernels, compiled into each caller. Python cannot call it."""
+    """A helper of kernels, compiled into each caller."""
     return cast(Function, numba.njit(**_INLINED)(function))
 
 
