@@ -20,7 +20,7 @@ def size_advice(search: Search, frame: Size) -> list[str]:
     objects = "of the objects that the model learnt from, in pictures of {}x{}, would be".format(*seen.picture)
     lines, at = [], "at {}x{}".format(*frame)
     if (small := seen.too_small(frame, search.min_size)) >= _NOTABLE:
-        (chain,) = search.model.chains  # below half of its smallest box, a model finds little
+        chain = search.model.chain  # below half of its smallest box, a model finds little
         least = max(search.all_levels[0].smallest, chain.box[0] * chain.grid.shrink // (2 * UNIT_RATIO))
         wanted = max(int(seen.widths_in(frame)[0]), least)
         remedy = "Only a larger frame or a closer camera can help."

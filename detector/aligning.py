@@ -31,7 +31,7 @@ def shape_fit(model: Model, mirror: bool = False) -> Fit | None:
     """None if the model has no points, or if they lie too close together to show a direction."""
     if not (points := model.points):
         return None
-    width, height = Turn(bool(points.view & 1), False, False).size(model.chains[0].box)
+    width, height = Turn(bool(points.view & 1), False, False).size(model.chain.box)
     mirrored = bool(mirror != (np.linalg.det(view_axes(points)) < 0))
     shape = np.array(points.shape) @ [1, (-1j if mirrored else 1j) * height / width] / 256
     arms = shape - shape.mean()

@@ -149,9 +149,8 @@ class CappedScan:
         if level.is_thinned(place):
             return
         for number, (total, work) in enumerate(zip(level.sums[place], level.work[place], strict=False), 1):
-            later = id(level.chain.passes[number])
-            low, high = self._ranges.get(later, (total, total))
-            low, high = self._ranges[later] = min(low, total), max(high, total)
+            low, high = self._ranges.get(number, (total, total))
+            low, high = self._ranges[number] = min(low, total), max(high, total)
             rank = (high - total) // ((high - low) // RANKS + 1)
             if not self._fits(level.rates.needs[number] + self.budget.reserve // RANKS * rank):
                 return

@@ -45,12 +45,12 @@ def check_window(size: Size, picture: Pixels) -> None:
 
 
 class WindowScorer:
-    """Scores pictures of `size` with a model's first chain. A scan's sizes and caps do not count."""
+    """Scores pictures of `size` with a model. A scan's sizes and caps do not count."""
 
     def __init__(self, model: ModelSource, scan: Scan = DEFAULT_SCAN) -> None:
         self.search = plan_search(load_model(model), scan)
         self.model = self.search.model
-        self.chain = self.model.chains[0]
+        self.chain = self.model.chain
         self.size = window_size(self.chain)
         self.scanner = Scanner(self.model)
 

@@ -42,7 +42,7 @@ class Detector:
         levels, capped = self._scan(pyramid)
         hits = [(level, whole_boxes(search, level.chain, found)) for level, found, _ in levels if len(found.sums)]
         objects, crowded = merging.merge(search, hits, pyramid.size, capped.budget.merging if capped else None)
-        columns = level_kind(model.chains[0]).reported(objects.boxes, pyramid.size), objects.sums - model.zero
+        columns = level_kind(model.chain).reported(objects.boxes, pyramid.size), objects.sums - model.zero
         rows = np.column_stack([*columns, objects.labels])[columns[1] >= search.threshold]
         boxes = [numbered_box(model, *row) for row in rows[: search.max_boxes].tolist()]
         boxes, dropped = (capped.with_work_for_points(boxes), capped.dropped) if capped else (boxes, False)

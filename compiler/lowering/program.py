@@ -109,7 +109,7 @@ class Program:
 def lower(search: Search, options: Options, low_ram: bool = False) -> Program:
     """With `low_ram`, features give up speed for RAM."""
     model, target = search.model, TARGETS[options.target]
-    (chain,) = model.chains
+    chain = model.chain
     levels = search.levels_for(options.frame) if options.scans else []
     # The tracker's stand-in for a level may be a little smaller than it.
     fits = levels and (not options.takes_video or levels[0].from_octave().fits(options.frame))

@@ -50,7 +50,7 @@ def grouped(rule: tuple[Any, ...], search: Search, hits: LevelHits, room: int) -
     every = Hits.joined(found for _, found in hits)
     if truncated := len(every.sums) > room:
         every = every.ranked_by((every.boxes[:, :3].astype(np.int64) @ HASH_FACTORS) & 0xFFFF).take(slice(room))
-    return Merged(_means(rule, search.model.chains[0], every.boxes).best_first(), truncated)
+    return Merged(_means(rule, search.model.chain, every.boxes).best_first(), truncated)
 
 
 def _means(rule: tuple[Any, ...], chain: Chain, boxes: Ints) -> Hits:

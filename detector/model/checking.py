@@ -16,16 +16,16 @@ def check_model(model: Model) -> None:
         raise InputError(f"more than {MAX_LEARNERS} weak learners")
     if model.scan.min_size > model.scan.max_size:
         raise InputError("scan.min_size is above scan.max_size")
-    for chain in model.chains:
-        if 2 * chain.grid.border >= min(chain.gate.window):
-            raise InputError("grid.border is half of the first window or more")
-        if chain.gate.carry or chain.gate.margin or chain.gate.network:
-            raise InputError("only a later pass can carry a sum, or have a margin or a network")
-        # Any picture that is scanned is then two pixels wide, and so has chroma.
-        if chain.gate.color or (chain.color and min(chain.gate.window) - 2 * chain.grid.border < 3):
-            raise InputError("only a later pass can have colour, and grid.border must leave 3 pixels of the first")
-        _check_shared(chain)
-        level_kind(chain).check(chain, model.merge)
+    chain = model.chain
+    if 2 * chain.grid.border >= min(chain.gate.window):
+        raise InputError("grid.border is half of the first window or more")
+    if chain.gate.carry or chain.gate.margin or chain.gate.network:
+        raise InputError("only a later pass can carry a sum, or have a margin or a network")
+    # Any picture that is scanned is then two pixels wide, and so has chroma.
+    if chain.gate.color or (chain.color and min(chain.gate.window) - 2 * chain.grid.border < 3):
+        raise InputError("only a later pass can have colour, and grid.border must leave 3 pixels of the first")
+    _check_shared(chain)
+    level_kind(chain).check(chain, model.merge)
     _check_traits(model)
     for number, each in enumerate(model.passes):
         try:

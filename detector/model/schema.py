@@ -397,6 +397,6 @@ class Model(Part, frozen=True, kw_only=True):
         return self.label if isinstance(self.label, str) else ", ".join(self.label)
 
     @property
-    def chains(self) -> tuple[Chain, ...]:
+    def chain(self) -> Chain:
         gate, *later = self.passes
-        return (Chain(self.grid, gate, tuple(later), self.points),)
+        return Chain(self.grid, gate, tuple(later), self.points)

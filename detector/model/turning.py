@@ -11,7 +11,7 @@ def turned_model(model: Model, turn: Turn) -> Model:
     """A model for the same objects as they appear after `turn`."""
     if not any(turn):
         return model
-    box = model.chains[0].box  # which the default sizes are widths of
+    box = model.chain.box  # which the default sizes are widths of
 
     def width_after(width: int) -> int:
         return width if width == MAX_SIDE else min(max(width * turn.size(box)[0] // box[0], 1), MAX_SIDE)

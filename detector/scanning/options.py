@@ -1,7 +1,7 @@
 """The options of a scan, which mean the same to Python and to C."""
 
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import takewhile
 from math import prod
 
 from ..errors import InputError
@@ -52,10 +52,8 @@ class Search:
 
     def levels_for(self, picture: Size, sizes: tuple[float, float] = (0, MAX_SIDE)) -> list[Level]:
         """The levels that a picture of this size has, of those that answer for some of these box widths."""
-        found: list[Level] = []
-        for _, levels in groupby(self.levels, lambda level: id(level.chain)):
-            fitting = list(takewhile(lambda level: level.fits(picture), levels))
-            found += [level.among(fitting, picture) for level in fitting]
+        fitting = list(takewhile(lambda level: level.fits(picture), self.levels))
+        found = (level.among(fitting, picture) for level in fitting)
         return [level for level in found if level.answers_for(*sizes)]
 
     def planes(self, picture: Picture | Planes) -> Planes:
@@ -101,7 +99,7 @@ def plan_search(model: Model, scan: Scan = DEFAULT_SCAN) -> Search:
         _require(1 <= size <= MAX_SIDE, f"{option} is from 1 to {MAX_SIDE} pixels, not {size}")
     _require(min_size <= max_size, f"--max-size {max_size} is below the smallest size scanned, {min_size}")
     thousandths = round(step * 1000)
-    every = tuple(level for chain in model.chains for level in level_kind(chain).all(chain, thousandths))
+    every = tuple(level_kind(model.chain).all(model.chain, thousandths))
     levels = tuple(level for level in every if level.answers_for(min_size, max_size))
     if not levels:
         raise InputError(_between_levels(every, min_size, max_size))

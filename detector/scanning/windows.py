@@ -62,7 +62,7 @@ class Scanner:
 
     def __init__(self, model: Model, pack: Callable[[Pass], Cascade] = Cascade) -> None:
         self._cascades = {id(each): pack(each) for each in model.passes}
-        self._skippers: dict[int, Cascade] = {}
+        self._skipping: Cascade | None = None
 
     def cascade(self, source: Pass) -> Cascade:
         """That of one of the model's passes."""
@@ -144,9 +144,9 @@ class Scanner:
 
     def _skipper(self, chain: Chain, stage: int) -> Cascade:
         """The stages that decide which windows are skipped. They can use the gate's reader."""
-        if id(chain.gate) not in self._skippers:
-            self._skippers[id(chain.gate)] = Cascade(replace(chain.gate, stages=chain.gate.stages[: stage + 1]))
-        return self._skippers[id(chain.gate)]
+        if not self._skipping:
+            self._skipping = Cascade(replace(chain.gate, stages=chain.gate.stages[: stage + 1]))
+        return self._skipping
 
 
 def _joined(parts: Sequence[Columns]) -> Columns:

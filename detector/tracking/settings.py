@@ -28,7 +28,7 @@ class TrackSettings:
     def __init__(self, search: Search, frame: Size) -> None:
         model, self.search, self.frame = search.model, search, frame
         self.conversion = CONVERSIONS[search.pixel_format]
-        (self.chain,) = model.chains
+        self.chain = model.chain
         self.skip_stage = level_kind(self.chain).skip_stage(self.chain)
         every = [replace(level.from_octave(), sources=()) for level in search.levels]
         self.levels = list(takewhile(lambda level: level.fits(frame), every))

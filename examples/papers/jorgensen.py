@@ -138,7 +138,7 @@ def _errors_by_round(lab: Lab, model: Model, recipe: Recipe) -> list[list[float]
     recipe = at_effort(recipe, lab.effort)
     training = StagedTrainer(lab.job(FACES), recipe, *recipe.passes, State())
     training.refill()
-    alone = [Pass("haar", (24, 24), (Stage((each,), 0),), False) for each in model.chains[0].gate.stages[0].learners]
+    alone = [Pass("haar", (24, 24), (Stage((each,), 0),), False) for each in model.chain.gate.stages[0].learners]
     curves = []
     for windows, positives in training.sets():
         sums = accumulate(Cascade(each).run_patches(windows).sums for each in alone)

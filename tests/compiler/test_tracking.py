@@ -101,7 +101,7 @@ def test_chips_follow_as_python_does(target):
     small = target in ("avr", "mcs51")
     model = small_model()
     if target == "mcs51":  # whose 64 KB leave no room for a second pass
-        model = model_of(model.chains[0].gate, grid=Grid(64, 2, 1), goals=Goals(0, 0))
+        model = model_of(model.chain.gate, grid=Grid(64, 2, 1), goals=Goals(0, 0))
     library = generate(model, Options(target, (48, 40) if small else FRAME, scan=Scan(max_boxes=4), input="video"))
     frames, call = random_clip(1, library.options.frame, 12 if small else 40), Call(garbage=1, threshold=KEEP_ALL)
     wanted = scenes_wanted(library, frames, call)

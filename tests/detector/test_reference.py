@@ -29,7 +29,7 @@ def stretched(pixels, ratio, border, count):
 
 def test_levels_follow_the_written_rounding():
     picture, model = random_picture(0, (101, 77)), small_model()
-    for level in OctaveLevel.all(model.chains[0], 1130)[:22]:
+    for level in OctaveLevel.all(model.chain, 1130)[:22]:
         source = picture.astype(int)
         for _ in range(level.octave):
             source = source[: len(source) // 2 * 2, : source.shape[1] // 2 * 2]
@@ -42,7 +42,7 @@ def test_levels_follow_the_written_rounding():
 
 @pytest.mark.parametrize("step", [1030, 1100, 1260, 2000])
 def test_levels_answer_for_every_size(step):
-    levels = OctaveLevel.all(small_model().chains[0], step)
+    levels = OctaveLevel.all(small_model().chain, step)
     assert all(a.shrink < b.shrink and b.smallest <= a.largest + 1 for a, b in itertools.pairwise(levels))
     assert 64 in [level.shrink for level in levels]
 

@@ -112,7 +112,7 @@ def _boxes(detector: Detector, mosaic: BackgroundMosaic | ObjectMosaic) -> tuple
     """The detector's boxes as centres and sizes in 64ths, with any stretch undone, and their scores and labels."""
     model, found = detector.search.model, detector(Planes(mosaic.pixels, mosaic.chroma))
     rows = np.array(found, np.int32).reshape(-1, 5)
-    sizes, chain = 64 * rows[:, 2:4], model.chains[0]
+    sizes, chain = 64 * rows[:, 2:4], model.chain
     if chain.stretch:
         sizes = (np.sqrt(sizes.prod(axis=1, keepdims=True) / prod(chain.box)) * chain.box).astype(np.int32)
     labels = np.array([model.labels.index(box.label) if model.labels else 0 for box in found], np.int32)

@@ -63,7 +63,7 @@ def with_largest_traits(job: Job, recipe: Recipe, model: Model) -> Model:
 
 def with_traits(job: Job, recipe: Recipe, model: Model) -> Model:
     """A model that finds the objects of all labels alike, with the pass that tells them apart."""
-    plan, box = _plan(job, recipe), model.chains[0].box
+    plan, box = _plan(job, recipe), model.chain.box
     blank, ending = plan.blank(job.window), _ending(job, plan, box)
     true, false = _mine(job, recipe, plan, Miner(_ended(job, model, blank)))
     layers = _fit(job, _network(plan), blank, ending, true, false, _stretches(job, box))

@@ -36,7 +36,7 @@ class PointStep:
         return lambda model, *more: estimate(replace(model, points=self._largest), *more)
 
     def added(self, model: Model, progress: Progress) -> Model:
-        (chain,), rng = model.chains, generator(self._seed, "points")
+        chain, rng = model.chain, generator(self._seed, "points")
         points = learn_points(self._examples, self._recipe, None if chain.stretch else chain.box, rng, progress)
         return replace(
             model, points=points, training=model.training | {"objects_with_points": len(self._examples.objects)}
@@ -61,4 +61,4 @@ def add_points(
         for each in sets
         for photo in each.within(settings.frame).photos
     ]
-    return PointStep(found, model.chains[0].box, settings, progress).added(model, progress)
+    return PointStep(found, model.chain.box, settings, progress).added(model, progress)

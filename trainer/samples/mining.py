@@ -29,7 +29,7 @@ class Miner:
     """
 
     def __init__(self, model: Model, grid: Grid | None = None) -> None:
-        (self._chain,) = model.chains
+        self._chain = model.chain
         *earlier, last = self._chain.passes
         self.grid = grid or replace(model.grid, thinned=model.grid.thinned and bool(earlier))
         # Where a pass moves boxes and ranks them, a badly placed one is a negative: it must not outscore a good one.

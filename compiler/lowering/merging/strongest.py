@@ -31,7 +31,7 @@ def lower(settings: Strongest, hits: MergeInput) -> MergeCode:
     counts = (Array(name, "uint32_t") for name in ("cells", "boxes", "merging_work") if hits.search.max_work)
     kept = [*counts, Array("cell_sums", sums.stored, cell_count), Array("cell_bytes", "uint8_t", byte_count)]
     model, heights = hits.search.model, Range.of(end for level in hits.scan.levels for end in level.heights)
-    kept += [Array("cell_heights", heights.stored, cell_count)] if model.chains[0].stretch else []
+    kept += [Array("cell_heights", heights.stored, cell_count)] if model.chain.stretch else []
     kept += [Array("cell_labels", "uint8_t", cell_count)] if model.labels else []
     constants = {
         "overlap": settings.overlap,
