@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from math import prod
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -60,10 +61,11 @@ def calibrate(job: Job, model: Model, given: Sequence[int | None]) -> Calibratio
 def with_thresholds(model: Model, thresholds: Sequence[int]) -> Model:
     """The model whose boxes score 0 at their label's threshold."""
     *earlier, last = model.passes
+    typical = median_low(thresholds)  # as the tracker's margin follows the zero
     if model.labels and last.network:
-        offsets = np.add(last.network.offsets, thresholds[0]) - thresholds
+        offsets = np.add(last.network.offsets, typical) - thresholds
         last = replace(last, network=replace(last.network, offsets=tuple(offsets.clip(-MAX_SCORE, MAX_SCORE).tolist())))
-    return replace(model, zero=model.zero + thresholds[0], passes=(*earlier, last))
+    return replace(model, zero=model.zero + typical, passes=(*earlier, last))
 
 
 def choose_threshold(found: Ints, unwanted: Ints) -> int:
