@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from math import sqrt
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,9 @@ from .settings import Settings
 from .shapes import vary_in_shape, with_shape
 from .split import MIN_OBJECTS, Found, Split, label_numbers, split_data, window_for
 
+SIZE_SLACK = 1.25  # by which objects may be smaller or larger than any that were seen
+_MANY_BOXES = 200
+
 SetPath = Path | str
 FlashEstimate = Callable[[Model], int]  # the caller gets one from the compiler
 
@@ -61,6 +65,7 @@ class Job:
     crowd: Crowd | None
     widths: Floats | None  # of each label's narrowest and widest objects, if the camera's frame is known
     describes: bool = False  # whether a last pass gives each box its label and its shape
+    least_width: float = 0  # smaller objects were left without a box, as people pass over those far away
 
     def random(self, *names: str | int) -> np.random.Generator:
         """Random numbers for one named piece of work."""
@@ -124,15 +129,21 @@ def prepare(
     if message := saved.describe():
         progress.note(message)
     boxed = all(each.annotated for each in marked)
-    usual = settings.preset == "fast" and not (settings.features or settings.learner or settings.bins)
+    usual = settings.preset in ("fast", "wild") and not (settings.features or settings.learner or settings.bins)
     describes = len(labels) > 1 or (usual and boxed and vary_in_shape(groups[0]))
+    weights, least = _weights(without), _least_width(groups, window, split)
     backgrounds, held_backgrounds = (
-        Backgrounds([with_shape(photo, window) for photo in photos] if describes else photos, settings.color)
+        Backgrounds(
+            [with_shape(photo, window) for photo in photos] if describes else photos,
+            settings.color,
+            [weights.get(photo.path, 1) for photo in photos],
+            least**2 * window[1] / window[0],
+        )
         for photos in (split.backgrounds, split.held_backgrounds)
     )
     data = objects, held, backgrounds, held_backgrounds
     widths = _widths(groups, window) if settings.frame and boxed else None
-    return Job(settings, window, *data, saved, flash, progress, labels, split, crowd, widths, describes)
+    return Job(settings, window, *data, saved, flash, progress, labels, split, crowd, widths, describes, least)
 
 
 def with_window(job: Job, window: Size) -> Job:
@@ -155,6 +166,25 @@ def _by_label(objects: Found, numbers: Ints, labels: tuple[str, ...]) -> list[li
             remedy = "box more, or choose the other labels with --label"
             raise InputError(f"{quoted(name)} has too few objects to learn from, {len(group)}: {remedy}")
     return groups
+
+
+def _weights(negatives: Sequence[Dataset]) -> dict[Path, float]:
+    """A set counts by the square root of its size, so that a few pictures from the camera's place are not drowned."""
+    sizes = [Backgrounds(each.photos).pixels for each in negatives]
+    pairs = zip(negatives, sizes, strict=True)
+    return {photo.path: sqrt(max(sizes) / size) for each, size in pairs for photo in each.photos}
+
+
+def _least_width(groups: list[list[Mark]], window: Size, split: Split) -> float:
+    """The width below which no object was boxed, where many in whole pictures show that; or else 0.
+
+    Another camera may see them smaller, so it stays near the window's.
+    """
+    scenes = {photo.path for photo in split.scenes}
+    if sum(map(len, groups)) < _MANY_BOXES or any(photo.path not in scenes for photo, _ in split.objects):
+        return 0
+    least = min(float(_widths(groups, window).min()), SIZE_SLACK**2 * window[0])
+    return least if least > SIZE_SLACK * window[0] else 0
 
 
 def _widths(groups: list[list[Mark]], window: Size) -> Floats:

@@ -64,6 +64,40 @@ FAST = Recipe(
     ),
 )  # fmt: skip
 
+# Each pass places the box for the next, so that the last ones need not learn every view at every offset.
+_GATE, _SIEVE, _VERIFIER = FAST.passes
+WILD = replace(
+    FAST,
+    passes=(
+        replace(_GATE, trees=128, negative_weight=10, limit=160, price=600_000, training_price=900_000),
+        replace(
+            _SIEVE, margin=2, limit=160, price=600_000, training_price=900_000, survivor_cost=30_000,
+            network=NetworkRecipe(
+                (Blocks(4, 7 / 3, 8),), 24, 1400, negative_weight=0.3, box_weight=0.5, weight_decay=0.3, dropout=0.1
+            ),
+        ),
+        replace(
+            _VERIFIER, margin=2, trees=60, negative_weight=30, mine_at=(0,), background_mosaics=4000,
+            price=600_000, training_price=900_000, survivor_cost=150_000, least_survivors=15,
+            network=NetworkRecipe(
+                (Blocks(3, 7 / 3, 12),), 24, 1400, negative_weight=0.5, box_weight=0.3, weight_decay=0.25, dropout=0.1
+            ),
+        ),
+        replace(
+            _VERIFIER, name="judge", margin=4, trees=20, negative_weight=30, mine_at=(0,), background_mosaics=20_000,
+            object_mosaics=1400, price=600_000, limit=128,
+            network=NetworkRecipe(
+                (Blocks(4, 2, 24, shared=True),), 48, 1500,
+                negative_weight=1, box_weight=0.3, weight_decay=0.25, dropout=0.1,
+            ),
+        ),
+    ),
+    goals=Goals(flash=128_000, ram=48_000),
+    objects=replace(FAST.objects, tilted=0.15, tile=1.9),
+    held_objects=replace(FAST.held_objects, tilted=0.05, tile=1.9),
+    backgrounds=replace(FAST.backgrounds, zoom=1.8, lighting=replace(FAST.backgrounds.lighting, defocused=0.3)),
+)  # fmt: skip
+
 # The window and the scale step are the largest and the finest whose rows fit an ATmega328P's RAM.
 TINY = Recipe(
     passes=(
@@ -127,6 +161,7 @@ _SHEN_MIXED = replace(with_passes(SHEN, shift=1), step=2, merge=Strongest(30))
 
 PRESETS = {
     "fast": FAST,
+    "wild": WILD,
     "tiny": TINY,
     "jorgensen": _JORGENSEN_EASING,
     "jorgensen-single": JORGENSEN_SINGLE,
@@ -148,10 +183,10 @@ def preset_name(settings: Settings) -> str:
 def recipe_for(settings: Settings) -> Recipe:
     """The preset's recipe as the options change it. Options that do not go together raise an InputError."""
     name = preset_name(settings)
-    if settings.color and (name != "fast" or settings.features == "pixels"):
-        raise InputError("--color needs later passes of channels: use --preset fast, with its own --features")
-    if settings.max_ram and name not in ("fast", "tiny"):
-        raise InputError("--max-ram needs the preset fast or tiny. For another, give --max-ram to `compile`")
+    if settings.color and (name not in ("fast", "wild") or settings.features == "pixels"):
+        raise InputError("--color needs later passes of channels: use --preset fast or wild, with its own --features")
+    if settings.max_ram and name not in ("fast", "wild", "tiny"):
+        raise InputError("--max-ram needs the preset fast, wild or tiny. For another, give --max-ram to `compile`")
     recipe = _JORGENSEN_THOROUGH if name == "jorgensen" and settings.effort > 1 else PRESETS[name]
     recipe = _SHEN_MIXED if (name, settings.features) == ("shen", "haar+covariance") else recipe
     if isinstance(last := recipe.passes[-1], StagedPass):

@@ -80,7 +80,8 @@ class SoftPass:
 
     @property
     def title(self) -> str:
-        return {"gate": "First pass", "sieve": "Second pass", "verifier": "Third pass"}.get(self.name, self.name)
+        ordinals = {"gate": "First", "sieve": "Second", "verifier": "Third", "judge": "Fourth"}
+        return f"{ordinals[self.name]} pass" if self.name in ordinals else self.name
 
     def rounds(self) -> Iterator[tuple[str, range, int]]:
         """Each round's title, the trees that it grows, and the background mosaics that it mines first."""

@@ -73,6 +73,7 @@ class Augmentation:
     stretch: float = 0.0  # the deviation of the logarithm of the aspect ratio, and of the shear
     lighting: Lighting = Lighting()
     tilted: float = 0.0  # the share of copies whose roll is spread evenly up to _WIDEST_ROLL instead
+    tile: float = 1.6  # of each copy in a mosaic, in boxes; a pass's margin must not reach the next one
 
     def angles(self, rng: np.random.Generator, count: int) -> Floats:
         """Each copy's roll, in degrees."""
@@ -83,7 +84,9 @@ class Augmentation:
 
     def scaled(self, share: float) -> "Augmentation":
         lighting = Lighting(*(full and share * full for full in astuple(self.lighting)))
-        return Augmentation(self.mirror, share * self.roll, share * self.stretch, lighting, share * self.tilted)
+        return Augmentation(
+            self.mirror, share * self.roll, share * self.stretch, lighting, share * self.tilted, self.tile
+        )
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,7 @@ class BackgroundAugmentation:
 
     turned: float = 0.0  # the share of views at any angle
     inverted: float = 0.0  # the share of mosaics with black and white swapped
+    zoom: float = 1.3  # the most by which a view is enlarged, and so blurred
     lighting: Lighting = Lighting()
 
 

@@ -17,7 +17,7 @@ from .augmenting import BackgroundAugmentation, placements, reflected, render, r
 MOSAIC_PIXELS = 300_000  # enough that Python's share of a scan is small
 _VIEW_SIDES = (96, 512)
 _MOST_VIEWS = 150  # of one background in one scan of them all; further ones find the same windows again
-_ZOOMS = (0.7, 1.3)
+_LEAST_ZOOM = 0.7
 _PLAIN = BackgroundAugmentation()
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -30,6 +30,7 @@ class BackgroundMosaic:
     photo: Photo
     maps: Floats  # from each view to the photo
     chroma: Pixels | None = None
+    least_boxed: float = 0  # the area below which a labelled photo's objects may have been left without a box
 
     def clear(self, boxes: Ints, most_overlap: float = 0.3) -> Flags:
         """Which boxes (centre x, centre y, width, height, in 64ths) overlap no object by more than this."""
@@ -45,21 +46,27 @@ class BackgroundMosaic:
         width, height = width * scale, height * scale
         in_photo = from_centres(np.stack([x, y, width, height], axis=1))
         clear = np.ones(len(boxes), np.bool_)
+        known = width * height >= self.least_boxed
         for mark in self.photo.marks:
             clear &= overlap(in_photo, mark) <= most_overlap
+            within = shared_area(in_photo, mark) > width * height / 2
             if mark.ignore:  # it may hold a crowd of objects, each far smaller than itself
-                clear &= shared_area(in_photo, mark) <= width * height / 2
-        return clear
+                clear &= ~within
+            known |= within
+        return clear & known
 
 
 class Backgrounds:
     """Photos whose every part outside the marks is free of objects."""
 
-    def __init__(self, photos: Sequence[Photo], color: bool = False) -> None:
-        self.photos, self._color = tuple(photos), color
+    def __init__(
+        self, photos: Sequence[Photo], color: bool = False, weights: Sequence[float] = (), least_boxed: float = 0
+    ) -> None:
+        """`weights` say how often each photo is drawn, beside another of its size."""
+        self.photos, self._color, self._least_boxed = tuple(photos), color, least_boxed
         # A large photo is drawn more often, up to the size at which views shrink it anyway.
         areas = np.array([min(photo.width * photo.height, 2 * MOSAIC_PIXELS) for photo in photos], np.int64)
-        self._ends = np.cumsum(areas)
+        self._ends = np.cumsum(np.rint(areas * np.array(weights or 1)).astype(np.int64))
         self.pixels = int(areas.sum())
 
     def mosaics_for(self, usual: float, size: int = 1) -> int:
@@ -79,10 +86,10 @@ class Backgrounds:
 
         The photo is drawn at random unless a `number` is given: successive numbers cover the photos evenly.
         """
-        at = rng.integers(self.pixels) if number is None else int(number * _GOLDEN % 1 * self.pixels)
+        at = rng.integers(self._ends[-1]) if number is None else int(number * _GOLDEN % 1 * self._ends[-1])
         photo = self.photos[int(np.searchsorted(self._ends, at, side="right"))]
-        least = min(_ZOOMS[0], _VIEW_SIDES[1] / max(photo.width, photo.height))
-        zoom = float(np.exp(rng.uniform(log(least), log(_ZOOMS[1]))))
+        least = min(_LEAST_ZOOM, _VIEW_SIDES[1] / max(photo.width, photo.height))
+        zoom = float(np.exp(rng.uniform(log(least), log(change.zoom))))
         octave = min(max(int(-log2(zoom * 0.9)), 0), int(log2(min(photo.width, photo.height))))
         pixels = photo.pixels(self._color)
         source = Pyramid(read_picture(pixels)).octave(octave)
@@ -102,7 +109,7 @@ class Backgrounds:
         views = render(source[None], picks, maps / 2**octave, lights, shape)
         if self._color:
             chroma = render_chroma(pixels[None], picks, maps, lights, change.lighting.color_gains(rng, lights), shape)
-        return BackgroundMosaic(views.reshape(-1, view[0]), photo, maps, chroma)
+        return BackgroundMosaic(views.reshape(-1, view[0]), photo, maps, chroma, self._least_boxed)
 
 
 def _mosaic_pixels(photo: Photo, size: int) -> float:

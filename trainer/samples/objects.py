@@ -19,7 +19,6 @@ from .augmenting import Augmentation, placements, render, render_chroma, turns
 
 _DETAIL = 5 / 3  # a cut-out's pixels to one of the window's
 _SURROUND = 0.35  # kept on each side of the box, as a share of its size
-_TILE = 1.6  # boxes across
 _SIZE_RANGE = 0.1  # of the logarithm of the sizes on one mosaic
 _EVENING = 0.7  # with 1, each label would be drawn equally often
 _LARGEST = 1.85  # box, in windows; larger ones repeat the smaller ones an octave up
@@ -115,7 +114,7 @@ class Objects:
     ) -> ObjectMosaic:
         """Randomly drawn objects of about one size, which is at least `smallest` windows."""
         nominal = np.array(window) * np.exp(rng.uniform(log(smallest), log(_LARGEST)))
-        tile = ceil(nominal[0] * _TILE), ceil(nominal[1] * _TILE)
+        tile = ceil(nominal[0] * change.tile), ceil(nominal[1] * change.tile)
         across = ceil(sqrt(pixels / (tile[0] * tile[1])))
         count = across * across
         sizes = nominal * np.exp(rng.uniform(-_SIZE_RANGE, _SIZE_RANGE, (count, 1)))
