@@ -19,7 +19,6 @@ class Crowd(NamedTuple):
     """What the pictures of a crowd show."""
 
     density: float  # objects a frame
-    overlap: int  # percent of the smaller box, within which 19 objects in 20 overlap their nearest neighbour
     cut: float  # the share of the objects that reach the picture's edge
 
     @property
@@ -33,14 +32,19 @@ def crowd_in(scenes: Sequence[Photo]) -> Crowd | None:
     count = sum(len(marks) for _, marks in found)
     if count < _LEAST_CROWD * max(len(scenes), 1):
         return None
+    cut = sum(at_edge(mark, photo) for photo, marks in found for mark in marks)
+    frames = sum(photo.width * photo.height for photo in scenes) / FRAME_PIXELS
+    return Crowd(count / frames, cut / count)
+
+
+def usual_overlap(scenes: Sequence[Photo]) -> int:
+    """The percent of the smaller box within which 19 objects in 20 overlap their nearest like neighbour."""
     alike = defaultdict[tuple[int, str], list[Mark]](list)  # objects of two labels may lie on each other anyway
     for number, photo in enumerate(scenes):
         for mark, label in zip_longest(photo.marks, photo.labels):
             alike[number, label] += [] if mark.ignore else [mark]
     overlaps = [share for marks in alike.values() for share in nearest_overlaps(marks, range(len(marks)))]
-    cut = sum(at_edge(mark, photo) for photo, marks in found for mark in marks)
-    frames = sum(photo.width * photo.height for photo in scenes) / FRAME_PIXELS
-    return Crowd(count / frames, round(100 * np.quantile(overlaps, 0.95)), cut / count)
+    return round(100 * np.quantile(overlaps or [0], 0.95))
 
 
 def at_edge(mark: Mark, photo: Photo) -> bool:

@@ -19,7 +19,7 @@ from cascadec.detector.progress import SILENT, Progress
 from cascadec.detector.wording import counted, listed
 
 from .checkpoints import Checkpoint
-from .crowds import Crowd, crowd_in
+from .crowds import Crowd, crowd_in, usual_overlap
 from .parallel import generator, tracked
 from .positives import read_positives
 from .samples.backgrounds import Backgrounds
@@ -66,6 +66,7 @@ class Job:
     widths: Floats | None  # of each label's narrowest and widest objects, if the camera's frame is known
     describes: bool = False  # whether a last pass gives each box its label and its shape
     least_width: float = 0  # smaller objects were left without a box, as people pass over those far away
+    overlap: int = 0  # of neighbouring objects, in percent
 
     def random(self, *names: str | int) -> np.random.Generator:
         """Random numbers for one named piece of work."""
@@ -143,7 +144,21 @@ def prepare(
     )
     data = objects, held, backgrounds, held_backgrounds
     widths = _widths(groups, window) if settings.frame and boxed else None
-    return Job(settings, window, *data, saved, flash, progress, labels, split, crowd, widths, describes, least)
+    return Job(
+        settings,
+        window,
+        *data,
+        saved,
+        flash,
+        progress,
+        labels,
+        split,
+        crowd,
+        widths,
+        describes,
+        least,
+        usual_overlap(split.scenes),
+    )
 
 
 def with_window(job: Job, window: Size) -> Job:
@@ -180,8 +195,7 @@ def _least_width(groups: list[list[Mark]], window: Size, split: Split) -> float:
 
     Another camera may see them smaller, so it stays near the window's.
     """
-    scenes = {photo.path for photo in split.scenes}
-    if sum(map(len, groups)) < _MANY_BOXES or any(photo.path not in scenes for photo, _ in split.objects):
+    if sum(map(len, groups)) < _MANY_BOXES or not split.in_scenes:
         return 0
     least = min(float(_widths(groups, window).min()), SIZE_SLACK**2 * window[0])
     return least if least > SIZE_SLACK * window[0] else 0

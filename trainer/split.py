@@ -38,6 +38,11 @@ class Split(NamedTuple):
     scenes: list[Photo]  # the labelled positives that are among the backgrounds too, and so are whole pictures
     held_scenes: list[Photo]
 
+    @property
+    def in_scenes(self) -> bool:
+        """Whether all objects are in whole pictures, which show their true sizes and surroundings."""
+        return {photo.path for photo, _ in self.objects} <= {photo.path for photo in self.scenes}
+
 
 def split_data(positives: Sequence[Dataset], negatives: Sequence[Dataset], settings: Settings) -> Split:
     """Hold out the sets' own held-out splits or else a tenth, by source picture."""

@@ -15,7 +15,7 @@ from ...calibrating.floors import with_mirror_range
 from ...crowds import Crowd
 from ...job import Job
 from ...presets import TINY
-from ...recipe import Recipe, SoftPass
+from ...recipe import Recipe, SoftPass, StagedPass
 from ...settings import FRAME_PIXELS
 from .layouts import layouts
 from .trees import ROWS, row_tree
@@ -26,8 +26,10 @@ _FEW_OBJECTS, _FEW_FRAMES = 200, 100  # with less of both, the work shrinks furt
 _LEAST_SMALL_SHARE = 0.15  # of the work that is left then
 _NEGATIVE_WEIGHT_FOR_FEW = 2000
 _CROWD_WEIGHT = 0.03  # of negatives in a crowd, where the hardest ones are objects that nobody boxed
+_UNBOXED_WEIGHT = 0.3
 _MOST_OVERLAP = 70  # percent, beyond which two boxes on one object would both stay
 _PRICE_FOR_FEW, _TRAINING_PRICE_FOR_FEW = 450_000, 1_000_000
+_MOST_UNITS_WITH_MARGIN, _LEAST_LIMIT_WITH_MARGIN, _FLASH_WITH_MARGINS = 12, 200, 80_000
 _FEWEST_TREES = 8
 _SMALLEST_CASCADE = 25  # percent of the trees and weights, below which one pass with less code finds more
 
@@ -65,17 +67,34 @@ def _for_crowd(recipe: Recipe, crowd: Crowd) -> Recipe:
         network = plan.network and plan.network._replace(negative_weight=plan.network.negative_weight * _CROWD_WEIGHT)
         return replace(plan, negative_weight=plan.negative_weight * _CROWD_WEIGHT, network=network)
 
-    assert isinstance(recipe.merge, Strongest)
     return replace(
         recipe,
         passes=tuple(lenient(plan) if isinstance(plan, SoftPass) else plan for plan in recipe.passes),
-        merge=Strongest(min(max(recipe.merge.overlap, crowd.overlap), _MOST_OVERLAP)),
         border_share=recipe.border_share * (3 if crowd.often_cut else 1),
     )
 
 
+def _with_margins(recipe: Recipe, window: Size) -> Recipe:
+    """A thin window has too few cells across to show an object's outline, so later passes see a little beyond it."""
+
+    def widened(plan: SoftPass | StagedPass) -> SoftPass | StagedPass:
+        if not isinstance(plan, SoftPass) or not plan.network or plan.margin:
+            return plan
+        blocks = tuple(each._replace(units=min(each.units, _MOST_UNITS_WITH_MARGIN)) for each in plan.network.blocks)
+        margin, limit = min(plan.blank(window).window) // 4, max(plan.limit, _LEAST_LIMIT_WITH_MARGIN)
+        return replace(plan, margin=margin, limit=limit, network=plan.network._replace(blocks=blocks))
+
+    objects, held = (replace(each, tile=2.0) for each in (recipe.objects, recipe.held_objects))
+    goals = structs.replace(recipe.goals, flash=max(recipe.goals.flash, _FLASH_WITH_MARGINS))
+    return replace(recipe, passes=tuple(map(widened, recipe.passes)), objects=objects, held_objects=held, goals=goals)
+
+
 def for_data(recipe: Recipe, job: Job) -> Recipe:
     recipe = _for_crowd(recipe, job.crowd) if job.crowd else recipe
+    if max(job.window) >= 2 * min(job.window) and job.split.in_scenes and len(recipe.passes) > 1:
+        recipe = _with_margins(recipe, job.window)
+    assert isinstance(recipe.merge, Strongest)
+    recipe = replace(recipe, merge=Strongest(min(max(recipe.merge.overlap, job.overlap), _MOST_OVERLAP)))
     length = sqrt(max(job.window) / min(job.window))  # a long object's ends move further for the same roll
     tilted = (_data_share(job) / length) ** 3  # it takes many objects to learn every angle
     objects, held = (
@@ -102,7 +121,8 @@ def _scaled(plan: SoftPass, job: Job) -> SoftPass:
     # A network would learn few objects by heart, unless each of their parts has to count by itself.
     network = plan.network and plan.network._replace(
         steps=ceil(plan.network.steps * effort**0.7 * small**0.5 * data**1.75),
-        negative_weight=plan.network.negative_weight / data**2.5,
+        # Where small objects went without a box, so did some others, and they are the hardest negatives.
+        negative_weight=plan.network.negative_weight * (_UNBOXED_WEIGHT if job.least_width else 1 / data**2.5),
         dropout=plan.network.dropout * few,
     )
     return replace(
