@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from math import sqrt
+from math import ceil, sqrt
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 
@@ -36,11 +37,10 @@ from .sets import (
     survey_boxes,
 )
 from .sets.text import quoted
-from .settings import Settings
+from .settings import FRAME_PIXELS, Settings
 from .shapes import vary_in_shape, with_shape
 from .split import MIN_OBJECTS, Found, Split, label_numbers, split_data, window_for
 
-SIZE_SLACK = 1.25  # by which objects may be smaller or larger than any that were seen
 _MANY_BOXES = 200
 
 SetPath = Path | str
@@ -65,7 +65,7 @@ class Job:
     crowd: Crowd | None
     widths: Floats | None  # of each label's narrowest and widest objects, if the camera's frame is known
     describes: bool = False  # whether a last pass gives each box its label and its shape
-    least_width: float = 0  # smaller objects were left without a box, as people pass over those far away
+    least_width: int = 0  # smaller objects were left without a box, as people pass over those far away
     overlap: int = 0  # of neighbouring objects, in percent
 
     def random(self, *names: str | int) -> np.random.Generator:
@@ -190,15 +190,15 @@ def _weights(negatives: Sequence[Dataset]) -> dict[Path, float]:
     return {photo.path: sqrt(max(sizes) / size) for each, size in pairs for photo in each.photos}
 
 
-def _least_width(groups: list[list[Mark]], window: Size, split: Split) -> float:
-    """The width below which no object was boxed, where many in whole pictures show that; or else 0.
-
-    Another camera may see them smaller, so it stays near the window's.
-    """
+def _least_width(groups: list[list[Mark]], window: Size, split: Split) -> int:
+    """The width below which hardly an object was boxed, where many in a small camera's pictures show it; or 0."""
     if sum(map(len, groups)) < _MANY_BOXES or not split.in_scenes:
         return 0
-    least = min(float(_widths(groups, window).min()), SIZE_SLACK**2 * window[0])
-    return least if least > SIZE_SLACK * window[0] else 0
+    if median(photo.width * photo.height for photo in split.scenes) > 2 * FRAME_PIXELS:
+        return 0
+    area = min(np.quantile([mark.width * mark.height for mark in marks], 0.05) for marks in groups)
+    least = ceil(sqrt(area * window[0] / window[1]))
+    return min(least, 2 * window[0]) if least > 1.5 * window[0] else 0
 
 
 def _widths(groups: list[list[Mark]], window: Size) -> Floats:

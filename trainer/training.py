@@ -143,6 +143,10 @@ def train(
     in_use = with_sizes(job, model)
     scenes = try_on(job, in_use, job.split.held_scenes) if job.crowd else None
     held_out = calibrate(job, model, balanced_thresholds(scenes) if scenes else [None] * len(job.labels))
+    if held_out.recall < _POOR_RECALL and not scenes:  # the worst false boxes may be objects that nobody boxed
+        scenes = try_on(job, in_use, job.split.held_scenes)
+        if likely_unboxed(scenes):
+            held_out = calibrate(job, model, balanced_thresholds(scenes))
     record = _record(job, held_out) | model.training | {"ending": ending}
     model = replace(with_thresholds(in_use, held_out.thresholds), training=record, seen=seen_sizes(job))
     model = points.added(model, job.progress) if points else model

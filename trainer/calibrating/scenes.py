@@ -12,13 +12,13 @@ from cascadec.detector.scanning.options import plan_search
 from cascadec.detector.wording import counted
 
 from ..evaluation import Curve, Evaluation, evaluate
-from ..job import SIZE_SLACK, Job
+from ..job import Job
 from ..overlaps import overlap
 from ..sets import Dataset, Photo
 
 _MOST_WINDOWS, _MOST_PHOTOS = 20_000_000, 500  # scanned for one purpose, so that it stays a small part of a training
 _LEAST_OBJECTS, _LEAST_OF_LABEL = 30, 10  # held out, for a threshold to be chosen by them
-_LABEL_SLACK = 1.15
+_SIZE_SLACK, _LABEL_SLACK = 1.25, 1.15
 _MISFIT = 768  # six in the logarithm of a label's odds, so that a box whose look leaves no doubt keeps its label
 _NEAR_BEST = 0.95
 _TOUCHING = 0.2  # the overlap from which a false box is taken for a badly placed one
@@ -56,9 +56,10 @@ def balanced_thresholds(scenes: Evaluation) -> list[int | None]:
 
 def sizes_seen(job: Job, scan: ScanDefaults) -> ScanDefaults:
     """The scan, without the sizes that the camera's objects never had."""
+    scan = replace(scan, min_size=max(scan.min_size, job.least_width))
     if job.widths is None:
-        return replace(scan, min_size=max(scan.min_size, ceil(job.least_width / SIZE_SLACK)))
-    least, most = floor(np.min(job.widths) / SIZE_SLACK), ceil(np.max(job.widths) * SIZE_SLACK)
+        return scan
+    least, most = floor(np.min(job.widths) / _SIZE_SLACK), ceil(np.max(job.widths) * _SIZE_SLACK)
     least = max(least, scan.min_size)
     return ScanDefaults(least, min(max(most, 2 * least), MAX_SIDE), scan.scale_step)
 

@@ -26,7 +26,6 @@ _FEW_OBJECTS, _FEW_FRAMES = 200, 100  # with less of both, the work shrinks furt
 _LEAST_SMALL_SHARE = 0.15  # of the work that is left then
 _NEGATIVE_WEIGHT_FOR_FEW = 2000
 _CROWD_WEIGHT = 0.03  # of negatives in a crowd, where the hardest ones are objects that nobody boxed
-_UNBOXED_WEIGHT = 0.3
 _MOST_OVERLAP = 70  # percent, beyond which two boxes on one object would both stay
 _PRICE_FOR_FEW, _TRAINING_PRICE_FOR_FEW = 450_000, 1_000_000
 _MOST_UNITS_WITH_MARGIN, _LEAST_LIMIT_WITH_MARGIN, _FLASH_WITH_MARGINS = 12, 200, 80_000
@@ -121,8 +120,7 @@ def _scaled(plan: SoftPass, job: Job) -> SoftPass:
     # A network would learn few objects by heart, unless each of their parts has to count by itself.
     network = plan.network and plan.network._replace(
         steps=ceil(plan.network.steps * effort**0.7 * small**0.5 * data**1.75),
-        # Where small objects went without a box, so did some others, and they are the hardest negatives.
-        negative_weight=plan.network.negative_weight * (_UNBOXED_WEIGHT if job.least_width else 1 / data**2.5),
+        negative_weight=plan.network.negative_weight / data**2.5,
         dropout=plan.network.dropout * few,
     )
     return replace(
