@@ -65,36 +65,42 @@ FAST = Recipe(
 )  # fmt: skip
 
 # Each pass places the box for the next, so that the last ones need not learn every view at every offset.
-_GATE, _SIEVE, _VERIFIER = FAST.passes
+_GATE, _SIEVE, _VERIFIER = (replace(plan, price=300_000, training_price=700_000) for plan in FAST.passes)
+# Objects in all poses and lights need less variation added, and more would leave many beyond recognition.
+_WILD_LIGHTING = Lighting(
+    blur=0.05, sharpen=0.8, gamma=0.35, contrast=0.25, side_light=0.2, noise=2, harsh=0.05, dim=0.1, defocused=0.02,
+    white_balance=0.07,
+)  # fmt: skip
+_WILD_OBJECTS = Augmentation(roll=6, stretch=0.07, lighting=_WILD_LIGHTING, tilted=0.1, tile=1.9)
 WILD = replace(
     FAST,
     passes=(
-        replace(_GATE, trees=128, negative_weight=10, limit=160, price=600_000, training_price=900_000),
+        replace(_GATE, trees=128, negative_weight=10, limit=160),
         replace(
-            _SIEVE, margin=2, limit=160, price=600_000, training_price=900_000, survivor_cost=30_000,
+            _SIEVE, margin=2, limit=160, survivor_cost=30_000,
             network=NetworkRecipe(
                 (Blocks(4, 7 / 3, 8),), 24, 1400, negative_weight=0.3, box_weight=0.5, weight_decay=0.3, dropout=0.1
             ),
         ),
         replace(
             _VERIFIER, margin=2, trees=60, negative_weight=30, mine_at=(0,), background_mosaics=4000,
-            price=600_000, training_price=900_000, survivor_cost=150_000, least_survivors=15,
+            survivor_cost=100_000, least_survivors=15,
             network=NetworkRecipe(
                 (Blocks(3, 7 / 3, 12),), 24, 1400, negative_weight=0.5, box_weight=0.3, weight_decay=0.25, dropout=0.1
             ),
         ),
         replace(
-            _VERIFIER, name="judge", margin=4, trees=20, negative_weight=30, mine_at=(0,), background_mosaics=20_000,
-            object_mosaics=1400, price=600_000, limit=128,
+            _VERIFIER, name="judge", margin=4, trees=20, negative_weight=30, mine_at=(0,), background_mosaics=24_000,
+            object_mosaics=1600, capacity=800_000,
             network=NetworkRecipe(
-                (Blocks(4, 2, 24, shared=True),), 48, 1500,
-                negative_weight=1, box_weight=0.3, weight_decay=0.25, dropout=0.1,
+                (Blocks(3, 7 / 3, 16),), 32, 1600, negative_weight=3, box_weight=0.3, weight_decay=0.25, dropout=0.1
             ),
         ),
     ),
-    goals=Goals(flash=128_000, ram=48_000),
-    objects=replace(FAST.objects, tilted=0.15, tile=1.9),
-    held_objects=replace(FAST.held_objects, tilted=0.05, tile=1.9),
+    goals=Goals(flash=105_000, ram=44_000),
+    objects=_WILD_OBJECTS,
+    held_objects=_WILD_OBJECTS.scaled(0.65),
+    # Far objects are blurred, so negatives must be too, or every smudge would pass for one.
     backgrounds=replace(FAST.backgrounds, zoom=1.8, lighting=replace(FAST.backgrounds.lighting, defocused=0.3)),
 )  # fmt: skip
 
