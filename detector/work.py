@@ -96,11 +96,8 @@ def pass_work(later: Pass) -> PassWork:
 
 
 def points_work(points: Points, conversion: int) -> PointsWork:
-    layers = _layers(points.layers) * 13 // 12  # keeping many outputs slows every layer
-    network = 300 + _resampling(points.window) + _description(points.window, points.view) + layers
-    converted = (
-        points.window[1] * ((2 * conversion + 4) * (points.span(*points.largest)[0] + 3) + 60) * bool(conversion)
-    )
+    network = 300 + _resampling(points.window) + _description(points.window, points.view) + _layers(points.layers)
+    converted = points.window[1] * _converting(points.span(*points.largest)[0], conversion)
     placing = 500 + 50 * len(points.names)
     return PointsWork(points, network + 20 * len(points.names), placing + converted, 130, 9 + 4 * conversion)
 
@@ -113,9 +110,8 @@ def reading_work(chain: Chain, number: int, scale: float, conversion: int) -> in
     width, height = chain.later[number].window
     scale *= width / chain.later[number].box[0]
     span = ceil(chain.box[0] * scale * prod(1 + each.limit / 1024 for each in chain.passes[: number + 1]))
-    converted = (2 * conversion + 4) * (span + 3) + 60 if conversion else 0
     wider = _FOUR_READ * max(span - _USUAL_SPAN * width, 0) // 4
-    return 60 + height * (wider + converted) + _HIT * (number == len(chain.later) - 1)
+    return 60 + height * (wider + _converting(span, conversion)) + _HIT * (number == len(chain.later) - 1)
 
 
 def unrolled_stages(chain: Chain) -> int:
@@ -127,6 +123,11 @@ def unrolled_stages(chain: Chain) -> int:
     weights = sum(each.network.weight_count for each in chain.later if each.network)
     totals = accumulate(sum(len(learner.features) for learner in stage.learners) for stage in chain.gate.stages)
     return sum(total <= min((features + weights // 8) // 8, _MOST_UNROLLED) for total in totals)
+
+
+def _converting(span: int, conversion: int) -> int:
+    """Making grey the two rows of the frame that one row of a patch reads."""
+    return (2 * conversion + 4) * (span + 3) + 60 if conversion else 0
 
 
 def _resampling(window: Size) -> int:
@@ -225,4 +226,4 @@ def _layer(layer: Layer, run: int) -> int:
         return sum(-(-(end - start) // 4) for start, end in pairwise([0, *ends, len(places)]))
 
     steps, units = -(-max(map(fours, layer.inputs)) // 2), -(-layer.block_units // 4)
-    return 40 + len(layer.inputs) * (40 + 16 * steps + units * (60 + 33 * steps))
+    return 40 + len(layer.inputs) * (40 + 16 * steps + units * (70 + 33 * steps))
