@@ -9,7 +9,7 @@
  */
 #include "sample.h"
 
-#if !defined(SAMPLE_BUILD_ID) || SAMPLE_BUILD_ID != 0x04c0e98d
+#if !defined(SAMPLE_BUILD_ID) || SAMPLE_BUILD_ID != 0xae7ef372
 #error "sample.h and sample.c are from different runs of cascadec compile: replace both"
 #endif
 
@@ -1008,15 +1008,15 @@ NOT_INLINED sample_status sample_score_window(sample_window_workspace *workspace
 /* The same calls under their plain names, for callers that do not read sample.h, such as ctypes. Each is one jump. */
 #ifndef __SDCC
 #undef sample_detect
-sample_status sample_detect(sample_workspace *workspace, const sample_image *image, const sample_options *options, sample_result *result) { return sample_detect_04c0e98d(workspace, image, options, result); }
+sample_status sample_detect(sample_workspace *workspace, const sample_image *image, const sample_options *options, sample_result *result) { return sample_detect_ae7ef372(workspace, image, options, result); }
 #undef sample_begin
-sample_status sample_begin(sample_stream *stream, int width, int height, const sample_options *options) { return sample_begin_04c0e98d(stream, width, height, options); }
+sample_status sample_begin(sample_stream *stream, int width, int height, const sample_options *options) { return sample_begin_ae7ef372(stream, width, height, options); }
 #undef sample_rows
-sample_status sample_rows(sample_stream *stream, const uint8_t *pixels, int stride, int count) { return sample_rows_04c0e98d(stream, pixels, stride, count); }
+sample_status sample_rows(sample_stream *stream, const uint8_t *pixels, int stride, int count) { return sample_rows_ae7ef372(stream, pixels, stride, count); }
 #undef sample_end
-sample_status sample_end(sample_stream *stream, sample_result *result) { return sample_end_04c0e98d(stream, result); }
+sample_status sample_end(sample_stream *stream, sample_result *result) { return sample_end_ae7ef372(stream, result); }
 #undef sample_score_window
-sample_status sample_score_window(sample_window_workspace *workspace, const uint8_t *pixels, int stride, int32_t *score) { return sample_score_window_04c0e98d(workspace, pixels, stride, score); }
+sample_status sample_score_window(sample_window_workspace *workspace, const uint8_t *pixels, int stride, int32_t *score) { return sample_score_window_ae7ef372(workspace, pixels, stride, score); }
 #endif
 /* ---- The model: its tables ---- */
 

@@ -40,7 +40,7 @@ extern "C" {
 #endif
 
 #define SAMPLE_MODEL_ID "f841c4ef80efca81" /* a hash of the model */
-#define SAMPLE_BUILD_ID 0x04c0e98d /* a hash of this header */
+#define SAMPLE_BUILD_ID 0xae7ef372 /* a hash of this header */
 #define SAMPLE_MAX_WIDTH 96
 #define SAMPLE_MAX_HEIGHT 96
 #define SAMPLE_BYTES_PER_PIXEL 1
@@ -72,7 +72,7 @@ typedef struct {
 
 /* Start from SAMPLE_DEFAULT_OPTIONS. */
 typedef struct {
-    int32_t threshold;      /* the least score to report: 0 is the model's own, and more gives fewer false alarms */
+    int32_t threshold;      /* the least score to report: 0 is the model's own, and more gives fewer false positives */
     int min_size, max_size; /* box widths, from SAMPLE_MIN_SIZE to SAMPLE_MAX_SIZE; a larger min_size saves time */
 } sample_options;
 
@@ -166,15 +166,15 @@ sample_status sample_score_window(sample_window_workspace *workspace, const uint
     int32_t *score);
 
 /* Your calls go to names that only this header's own sample.c has, so that no other build's links by mistake. */
-#define sample_detect sample_detect_04c0e98d
+#define sample_detect sample_detect_ae7ef372
 sample_status sample_detect(sample_workspace *workspace, const sample_image *image, const sample_options *options, sample_result *result);
-#define sample_begin sample_begin_04c0e98d
+#define sample_begin sample_begin_ae7ef372
 sample_status sample_begin(sample_stream *stream, int width, int height, const sample_options *options);
-#define sample_rows sample_rows_04c0e98d
+#define sample_rows sample_rows_ae7ef372
 sample_status sample_rows(sample_stream *stream, const uint8_t *pixels, int stride, int count);
-#define sample_end sample_end_04c0e98d
+#define sample_end sample_end_ae7ef372
 sample_status sample_end(sample_stream *stream, sample_result *result);
-#define sample_score_window sample_score_window_04c0e98d
+#define sample_score_window sample_score_window_ae7ef372
 sample_status sample_score_window(sample_window_workspace *workspace, const uint8_t *pixels, int stride, int32_t *score);
 
 #ifdef __cplusplus
