@@ -24,7 +24,7 @@ _EFFORT = "Scales the samples and the mining, and so the time: 0.1 is a quick tr
 @option("--positives", type=Path, multiple=True, required=True, metavar="SET", help=_POSITIVES)
 @option("--negatives", type=Path, multiple=True, metavar="SET", help=_NEGATIVES)
 @out_option
-@option("--preset", default="fast", metavar="fast|tiny|jorgensen|shen", help=_PRESETS)
+@option("--preset", default="fast", metavar="fast|wild|tiny|jorgensen|shen", help=_PRESETS)
 @option("--window", type=size, metavar="WxH", help="[default: from the boxes' shape]")
 @camera_option
 @option("--label", multiple=True, metavar="NAME", help="Which boxes to learn. Several make one model for them all.")

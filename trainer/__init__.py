@@ -1,11 +1,12 @@
 """Data sets in, model out."""
 
 from .evaluation import Evaluation, evaluate
+from .outcome import Training
 from .points.step import add_points
 from .reports import inspect, write_report
 from .sets import Dataset, Mark, Photo, read_set
 from .settings import Settings
-from .training import Training, train
+from .training import train
 
 __all__ = [
     "Dataset",

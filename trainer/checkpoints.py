@@ -1,16 +1,25 @@
 """Saving work under way, so that the same command goes on after an interruption."""
 
+import hashlib
 import zipfile
+import zlib
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
+from cascadec import detector
 from cascadec.detector.io.files import remove, replacing, stamp
 from cascadec.detector.model import Pass, Stage
+from cascadec.detector.progress import Progress
 
+from .parallel import tracked
 from .samples.pool import Samples
+from .sets import Photo
+from .settings import Settings
+from .split import Split
 
 
 @dataclass
@@ -70,3 +79,22 @@ class Checkpoint:
     def discard(self) -> None:
         if self.path is not None:
             remove(self.path, "checkpoint")
+
+
+def checkpoint_key(settings: Settings, split: Split, cutouts: list[memoryview], progress: Progress) -> str:
+    """A hash of all that decides the result: the settings, the pixels, and the code that trains."""
+    digest = hashlib.sha256(repr((settings, len(split.backgrounds), [part.shape for part in cutouts])).encode())
+    for part in cutouts:
+        digest.update(part)
+    for room in (__file__, detector.__file__):
+        for source in sorted(Path(room).parent.rglob("*.py")):
+            digest.update(source.read_bytes())
+    photos = split.backgrounds + split.held_backgrounds
+    progress.start("Checking the backgrounds", len(photos))
+    for fingerprint in tracked(partial(_fingerprint, settings.color), photos, progress):
+        digest.update(fingerprint)
+    return digest.hexdigest()
+
+
+def _fingerprint(color: bool, photo: Photo) -> bytes:
+    return repr((zlib.crc32(photo.pixels(color).tobytes()), photo.width, photo.marks)).encode()

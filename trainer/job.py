@@ -1,27 +1,22 @@
 """From the user's sets to a job: data that has been read, checked and split."""
 
-import hashlib
-import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from math import ceil, sqrt
+from math import sqrt
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
-from cascadec import detector
 from cascadec.detector.arrays import Floats, Ints
 from cascadec.detector.errors import InputError
-from cascadec.detector.model import MAX_LABELS, SIZE_REACH, Model, Size
+from cascadec.detector.model import MAX_LABELS, Model, Size
 from cascadec.detector.progress import SILENT, Progress
 from cascadec.detector.wording import counted, listed
 
-from .checkpoints import Checkpoint
+from .checkpoints import Checkpoint, checkpoint_key
 from .crowds import Crowd, crowd_in, usual_overlap
-from .parallel import generator, tracked
+from .parallel import generator
 from .positives import read_positives
 from .samples.backgrounds import Backgrounds
 from .samples.objects import Objects, cut_objects
@@ -37,17 +32,15 @@ from .sets import (
     survey_boxes,
 )
 from .sets.text import quoted
-from .settings import FRAME_PIXELS, Settings
-from .shapes import vary_in_shape, with_shape
+from .settings import Settings
+from .shapes import least_boxed_width, note_misfits, vary_in_shape, width_ranges, with_shape
 from .split import MIN_OBJECTS, Found, Split, label_numbers, split_data, window_for
-
-_MANY_BOXES = 200
 
 SetPath = Path | str
 FlashEstimate = Callable[[Model], int]  # the caller gets one from the compiler
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Job:
     """All that a training learns from. No held-out picture is a copy of a training one."""
 
@@ -57,16 +50,16 @@ class Job:
     held_objects: Objects
     backgrounds: Backgrounds
     held_backgrounds: Backgrounds
-    checkpoint: Checkpoint
-    flash: FlashEstimate | None  # given whenever settings.max_flash is
-    progress: Progress
     labels: tuple[str, ...]
     split: Split
-    crowd: Crowd | None
-    widths: Floats | None  # of each label's narrowest and widest objects, if the camera's frame is known
-    describes: bool = False  # whether a last pass gives each box its label and its shape
-    least_width: int = 0  # smaller objects were left without a box, as people pass over those far away
+    progress: Progress
+    checkpoint: Checkpoint
+    flash: FlashEstimate | None = None  # given whenever settings.max_flash is
+    crowd: Crowd | None = None
     overlap: int = 0  # of neighbouring objects, in percent
+    widths: Floats | None = None  # of each label's narrowest and widest objects, if the camera's frame is known
+    least_width: int = 0  # smaller objects were left without a box, as people pass over those far away
+    has_traits: bool = False  # whether a last pass gives each box its label and its shape
 
     def random(self, *names: str | int) -> np.random.Generator:
         """Random numbers for one named piece of work."""
@@ -86,78 +79,63 @@ def prepare(
     """Read, check and split the sets. Every picture is decoded now, so a damaged one is named before training."""
     marked, labels = read_positives(positives, settings, images)
     marked = [each.within(settings.frame) if each.annotated else each for each in marked]
-    for path, each in zip(positives, marked, strict=True):
-        if not each.annotated:
-            refuse_whole_photos(path, each)
-            progress.note(f"{path}: has no boxes, so each picture counts as one cropped object.")
-        for line in survey_boxes(each).describe():
-            progress.note(f"{path}: leaving out {line}")
     without = [_read_negatives(path, images).within(settings.frame) for path in negatives]
-    for line in describe_unlabelled([picture for each in without for picture in each.unlabelled]):
-        progress.note(f"--negatives: leaving out {line}")
+    _survey(positives, marked, without, progress)
     split = split_data(marked, without, settings)
     if settings.color:
         check_color([photo for photo, _ in split.objects], "--color needs colour, and most of the --positives are grey")
         check_color(split.backgrounds, "most negatives are grey, so --color would learn that all colour is an object")
-    numbers, held_numbers = (label_numbers(found, labels) for found in (split.objects, split.held_objects))
+    numbers = label_numbers(split.objects, labels)
     groups = _by_label(split.objects, numbers, labels)
     window = settings.window or window_for(*groups)
     if settings.window or settings.max_ram is None:  # or else the window is not settled yet
-        _note_misfits(groups, window, progress)
+        note_misfits(groups, window, progress)
     crowd = crowd_in(split.scenes)
-    edges = crowd is not None and crowd.often_cut
     try:
-        objects, held = (
-            cut_objects(found, window, progress, edges, settings.color) for found in (split.objects, split.held_objects)
-        )
+        objects, held = _cut_out(split, labels, window, crowd, settings.color, progress)
         cutouts = [(each.cutouts if each.colors is None else each.colors).data for each in (objects, held)]
-        key = _key(settings, split, [*cutouts, numbers.data], progress)
+        saved = Checkpoint(checkpoint, checkpoint_key(settings, split, [*cutouts, numbers.data], progress))
     except InputError:
         photos = [photo for photo, _ in split.objects + split.held_objects] + split.backgrounds + split.held_backgrounds
         check_pictures(Dataset(tuple(dict.fromkeys(photos)), None, annotated=False), progress)  # to name them all
         raise
     if len(labels) > 1:
-        objects, held = replace(objects, labels=numbers), replace(held, labels=held_numbers)
         counts = [f"{name} ({len(group):,})" for name, group in zip(labels, groups, strict=True)]
         progress.note(f"The labels are {listed(counts, MAX_LABELS)}.")
+    smallest = "" if settings.max_ram else f" The smallest box is {window[0]}x{window[1]}."
     progress.note(
         f"Learning from {counted(len(objects), 'object')} and {counted(len(split.backgrounds), 'background')}, "
-        f"with {counted(len(held), 'object')} held out."
-        + f" The smallest box is {window[0]}x{window[1]}."
-        * (settings.max_ram is None)
+        f"with {counted(len(held), 'object')} held out.{smallest}"
     )
-    saved = Checkpoint(checkpoint, key)
     if message := saved.describe():
         progress.note(message)
     boxed = all(each.annotated for each in marked)
     usual = settings.preset in ("fast", "wild") and not (settings.features or settings.learner or settings.bins)
-    describes = len(labels) > 1 or (usual and boxed and vary_in_shape(groups[0]))
-    weights, least = _weights(without), _least_width(groups, window, split)
-    backgrounds, held_backgrounds = (
-        Backgrounds(
-            [with_shape(photo, window) for photo in photos] if describes else photos,
-            settings.color,
-            [weights.get(photo.path, 1) for photo in photos],
-            least**2 * window[1] / window[0],
-        )
-        for photos in (split.backgrounds, split.held_backgrounds)
-    )
-    data = objects, held, backgrounds, held_backgrounds
-    widths = _widths(groups, window) if settings.frame and boxed else None
+    has_traits = len(labels) > 1 or (usual and boxed and vary_in_shape(groups[0]))
+    weights, least = _weights(without), least_boxed_width(groups, window, split)
+
+    def backgrounds(photos: list[Photo]) -> Backgrounds:
+        shaped = [with_shape(photo, window) for photo in photos] if has_traits else photos
+        own = [weights.get(photo.path, 1) for photo in photos]
+        return Backgrounds(shaped, settings.color, own, least**2 * window[1] / window[0])
+
     return Job(
-        settings,
-        window,
-        *data,
-        saved,
-        flash,
-        progress,
-        labels,
-        split,
-        crowd,
-        widths,
-        describes,
-        least,
-        usual_overlap(split.scenes),
+        settings=settings,
+        window=window,
+        objects=objects,
+        held_objects=held,
+        backgrounds=backgrounds(split.backgrounds),
+        held_backgrounds=backgrounds(split.held_backgrounds),
+        labels=labels,
+        split=split,
+        progress=progress,
+        checkpoint=saved,
+        flash=flash,
+        crowd=crowd,
+        overlap=usual_overlap(split.scenes),
+        widths=width_ranges(groups, window) if settings.frame and boxed else None,
+        least_width=least,
+        has_traits=has_traits,
     )
 
 
@@ -165,12 +143,29 @@ def with_window(job: Job, window: Size) -> Job:
     """The job for another smallest box of about the same shape."""
     if window == job.window:
         return job
-    edges = job.crowd is not None and job.crowd.often_cut
-    objects, held = (
-        replace(cut_objects(found, window, job.progress, edges, job.settings.color), labels=old.labels)
-        for found, old in ((job.split.objects, job.objects), (job.split.held_objects, job.held_objects))
-    )
+    objects, held = _cut_out(job.split, job.labels, window, job.crowd, job.settings.color, job.progress)
     return replace(job, window=window, objects=objects, held_objects=held)
+
+
+def _cut_out(
+    split: Split, labels: tuple[str, ...], window: Size, crowd: Crowd | None, color: bool, progress: Progress
+) -> Iterator[Objects]:
+    """The objects to learn from, and then those that are held out."""
+    for found in (split.objects, split.held_objects):
+        objects = cut_objects(found, window, progress, crowd is not None and crowd.often_cut, color)
+        yield replace(objects, labels=label_numbers(found, labels)) if len(labels) > 1 else objects
+
+
+def _survey(paths: Sequence[SetPath], marked: list[Dataset], without: list[Dataset], progress: Progress) -> None:
+    """Say what training leaves out, and refuse whole photos that were given as crops."""
+    for path, each in zip(paths, marked, strict=True):
+        if not each.annotated:
+            refuse_whole_photos(path, each)
+            progress.note(f"{path}: has no boxes, so each picture counts as one cropped object.")
+        for line in survey_boxes(each).describe():
+            progress.note(f"{path}: leaving out {line}")
+    for line in describe_unlabelled([picture for each in without for picture in each.unlabelled]):
+        progress.note(f"--negatives: leaving out {line}")
 
 
 def _by_label(objects: Found, numbers: Ints, labels: tuple[str, ...]) -> list[list[Mark]]:
@@ -190,54 +185,9 @@ def _weights(negatives: Sequence[Dataset]) -> dict[Path, float]:
     return {photo.path: sqrt(max(sizes) / size) for each, size in pairs for photo in each.photos}
 
 
-def _least_width(groups: list[list[Mark]], window: Size, split: Split) -> int:
-    """The width below which hardly an object was boxed, where many in a small camera's pictures show it; or 0."""
-    if sum(map(len, groups)) < _MANY_BOXES or not split.in_scenes:
-        return 0
-    if median(photo.width * photo.height for photo in split.scenes) > 2 * FRAME_PIXELS:
-        return 0
-    area = min(np.quantile([mark.width * mark.height for mark in marks], 0.05) for marks in groups)
-    least = ceil(sqrt(area * window[0] / window[1]))
-    return min(least, 2 * window[0]) if least > 1.5 * window[0] else 0
-
-
-def _widths(groups: list[list[Mark]], window: Size) -> Floats:
-    """As boxes of the window's shape, and without the odd stray box of each label."""
-    areas = [np.quantile([mark.width * mark.height for mark in marks], [0.005, 0.995]) for marks in groups]
-    return np.asarray(np.sqrt(np.multiply(areas, window[0] / window[1])))
-
-
-def _note_misfits(groups: list[list[Mark]], window: Size, progress: Progress) -> None:
-    boxes = [mark for marks in groups for mark in marks]
-    if small := sum(box.width * box.height < SIZE_REACH**2 * window[0] * window[1] for box in boxes):
-        progress.note(f"{counted(small, 'object')} of {len(boxes):,} would be too small to find without --min-size.")
-    suggested = window_for(*groups)
-    if not 2 / 3 < window[0] * suggested[1] / (window[1] * suggested[0]) < 3 / 2:
-        progress.note(f"--window has another shape than the boxes, which are about {suggested[0]}x{suggested[1]}.")
-
-
 def _read_negatives(path: SetPath, images: Path | None) -> Dataset:
     """`images` is meant for the positives first: a picture of the same name there must not stand in for one here."""
     if images is not None:
         with suppress(InputError):
             return read_labelled(path).everything
     return read_labelled(path, images).everything
-
-
-def _key(settings: Settings, split: Split, cutouts: list[memoryview], progress: Progress) -> str:
-    """A hash of all that decides the result: the settings, the pixels, and the code that trains."""
-    digest = hashlib.sha256(repr((settings, len(split.backgrounds), [part.shape for part in cutouts])).encode())
-    for part in cutouts:
-        digest.update(part)
-    for room in (__file__, detector.__file__):
-        for source in sorted(Path(room).parent.rglob("*.py")):
-            digest.update(source.read_bytes())
-    photos = split.backgrounds + split.held_backgrounds
-    progress.start("Checking the backgrounds", len(photos))
-    for fingerprint in tracked(partial(_fingerprint, settings.color), photos, progress):
-        digest.update(fingerprint)
-    return digest.hexdigest()
-
-
-def _fingerprint(color: bool, photo: Photo) -> bytes:
-    return repr((zlib.crc32(photo.pixels(color).tobytes()), photo.width, photo.marks)).encode()

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from cascadec.detector.errors import CheckError, InputError
 from cascadec.detector.model import Model, SeenSizes, Size
 
-from .calibrating.scenes import sizes_seen
 from .job import Job, with_window
 from .learning.soft.sizing import for_data, largest_model
 from .learning.traits import with_largest_traits
@@ -20,7 +19,7 @@ from .presets import TINY
 from .recipe import Recipe, SoftPass
 from .sets.text import quoted
 from .settings import MAX_WINDOW_SIDE
-from .sizes import seen_sizes
+from .sizes import narrowed_scan, seen_sizes
 
 RamEstimate = Callable[[Model, Size], int]  # for a frame; the caller gets one from the compiler
 
@@ -86,8 +85,8 @@ def _windows(smallest: Size) -> list[Size]:
 
 def _largest(job: Job, recipe: Recipe) -> Model:
     model = largest_model(for_data(recipe, job), job)
-    model = with_largest_traits(job, recipe, model) if job.describes else model
-    return replace(model, scan=sizes_seen(job, model.scan))
+    model = with_largest_traits(job, recipe, model) if job.has_traits else model
+    return replace(model, scan=narrowed_scan(job, model.scan))
 
 
 def _describe(job: Job, choice: _Choice) -> str:

@@ -14,9 +14,9 @@ POINTS_TASK = "Learning the points"
 class WholeRun(Progress):
     """Shows a recipe's tasks as parts of one task of 100 steps. A task that was not foreseen leaves the bar still."""
 
-    def __init__(self, shown: Progress, recipe: Recipe, describes: bool = False, points: bool = False) -> None:
+    def __init__(self, shown: Progress, recipe: Recipe, traits: bool = False, points: bool = False) -> None:
         costs = forecast(recipe)
-        if describes:
+        if traits:
             threshold, share = costs.pop("Choosing the threshold"), sum(costs.values()) / 15
             costs |= dict.fromkeys(TRAIT_TASKS, share) | {"Choosing the threshold": threshold}
         costs |= {POINTS_TASK: sum(costs.values()) / 6} if points else {}

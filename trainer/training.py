@@ -2,23 +2,18 @@
 
 import dataclasses
 from collections.abc import Sequence
-from math import ceil
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
-from cascadec.detector.arrays import Pixels
 from cascadec.detector.errors import InputError
 from cascadec.detector.io.files import check_output
-from cascadec.detector.model import Model, Size
+from cascadec.detector.model import Model
 from cascadec.detector.model.storage import save_model
 from cascadec.detector.progress import SILENT, Progress
-from cascadec.detector.wording import counted
 
 from .calibrating.floors import with_final_floors
-from .calibrating.scenes import balanced_thresholds, likely_unboxed, try_on, with_sizes
+from .calibrating.scenes import balanced_thresholds, likely_unboxed, try_on
 from .calibrating.threshold import Calibration, calibrate, with_thresholds
 from .evaluation import Evaluation
 from .job import FlashEstimate, Job, SetPath, prepare
@@ -26,82 +21,12 @@ from .learning import learn
 from .learning.soft.sizing import fitted
 from .learning.traits import counting_traits, with_traits
 from .memory import RamEstimate, within_ram
+from .outcome import POOR_RECALL, Training
 from .points.step import PointStep
 from .presets import preset_name, recipe_for
 from .schedule import WholeRun
-from .settings import FRAME_PIXELS, Settings
-from .sizes import seen_sizes
-
-_POOR_RECALL, _GOOD_RECALL = 0.6, 0.9
-_FEW_FRAMES = 300
-
-
-class Training(NamedTuple):
-    """A finished training."""
-
-    model: Model
-    ending: str
-    held_out: Calibration
-    job: Job
-    whole: Evaluation  # on held-out labelled pictures, of which there may be none
-
-    @property
-    def frame(self) -> Size:
-        """The camera's width and height."""
-        return self.job.settings.camera
-
-    def lines(self) -> list[str]:
-        """How it went, for a person."""
-        held, objects = self.held_out, counted(len(self.job.held_objects), "held-out object")
-        seen = "backgrounds that it trained on" if self.job.split.same_backgrounds else "held-out backgrounds"
-        lines = [
-            f"Training ended because {self.ending}.",
-            f"Recall: {held.recall:.1%} of the copies of {objects}.",
-            f"False positives: {held.false_positives} in {held.frames:,.0f} frames of 320x240, made from {seen}.",
-        ]
-        area = self.job.backgrounds.pixels / FRAME_PIXELS
-        if area < _FEW_FRAMES:
-            lines.append(
-                f"The negatives add up to only {counted(ceil(area), 'frame')}, so expect more false positives "
-                "elsewhere. More --negatives, from where the camera will be, would cut them."
-            )
-        return lines + self._advice() + (self._unboxed() if held.recall >= _POOR_RECALL else [])
-
-    def _unboxed(self) -> list[str]:
-        return likely_unboxed(try_on(self.job, self.model, self.job.split.scenes))
-
-    def _advice(self) -> list[str]:
-        """What the misses on whole pictures suggest. Crops have only their recall to go by."""
-        whole, lines = self.whole, list[str]()
-        recall, varied = self.held_out.recall, True
-        if objects := whole.curve.objects:
-            recall, misses = whole.curve.recall(whole.point), whole.misses
-            varied = misses.other > (1 - _POOR_RECALL) * objects
-            lines.append(
-                f"On {counted(len(whole.dataset.photos), 'held-out picture')}, whole: found {whole.point.found:,} of "
-                f"{objects:,} ({recall:.1%}), with {counted(whole.point.false_positives, 'false positive')}."
-            )
-            for label, part in whole.labels.items():
-                false = counted(part.point.false_positives, "false positive")
-                lines.append(f"  {label}: {part.point.found:,} of {part.curve.objects:,}, with {false}.")
-            lines += [errors.describe()] if (errors := whole.point_errors) else []
-            lines += misses.advice(whole.min_size) if recall < _GOOD_RECALL else []
-        if recall < _POOR_RECALL and varied:
-            first = "Raise --effort first. If it stays low: a" if self.job.settings.effort < 1 else "A"
-            lines.append(
-                f"That recall is low. {first} cascade needs an object that looks much the same each time, and these "
-                "may bend or turn too much: box a rigid part, or train one model for each view. "
-                "Also look for wrong or missing boxes with `cascadec inspect`."
-            )
-        return lines
-
-    def frames(self, count: int = 8) -> list[Pixels]:
-        """Held-out backgrounds as frames of the camera, to measure the model's cost on."""
-        rng, (width, height) = self.job.random("frames"), self.frame
-        mosaics = (self.job.held_backgrounds.mosaic(rng) for _ in range(count))
-        views = (each.photo.pixels(color=True) if self.model.color else each.pixels for each in mosaics)
-        rooms = ((0, height), (0, width), (0, 0))
-        return [np.pad(view[:height, :width], rooms[: view.ndim], "symmetric")[:height, :width] for view in views]
+from .settings import Settings
+from .sizes import seen_sizes, with_sizes
 
 
 def train(
@@ -134,26 +59,32 @@ def train(
     if points:
         job, ram = dataclasses.replace(job, flash=flash and points.counted_in(flash)), ram and points.counted_in(ram)
     job, recipe = within_ram(job, recipe, ram) if ram and settings.max_ram else (job, recipe)
-    job = counting_traits(job, recipe) if job.describes else job
+    job = counting_traits(job, recipe) if job.has_traits else job
     recipe = fitted(recipe, job)
-    job = dataclasses.replace(job, progress=WholeRun(progress, recipe, job.describes, settings.points))
+    job = dataclasses.replace(job, progress=WholeRun(progress, recipe, job.has_traits, settings.points))
     model, ending = learn(job, recipe)
     model = replace(with_final_floors(job, recipe, model), label=job.labels[0])
-    model = with_traits(job, recipe, model) if job.describes else model
-    in_use = with_sizes(job, model)
-    scenes = try_on(job, in_use, job.split.held_scenes) if job.crowd else None
-    held_out = calibrate(job, model, balanced_thresholds(scenes) if scenes else [None] * len(job.labels))
-    if held_out.recall < _POOR_RECALL and not scenes:  # the worst false boxes may be objects that nobody boxed
-        scenes = try_on(job, in_use, job.split.held_scenes)
-        if likely_unboxed(scenes):
-            held_out = calibrate(job, model, balanced_thresholds(scenes))
+    model = with_traits(job, recipe, model) if job.has_traits else model
+    model, held_out, scenes = _calibrated(job, model)
     record = _record(job, held_out) | model.training | {"ending": ending}
-    model = replace(with_thresholds(in_use, held_out.thresholds), training=record, seen=seen_sizes(job))
+    model = replace(model, training=record, seen=seen_sizes(job))
     model = points.added(model, job.progress) if points else model
     if out is not None:
         save_model(model, out)
     job.checkpoint.discard()
     return Training(model, ending, held_out, job, _on_whole_pictures(job, model, scenes))
+
+
+def _calibrated(job: Job, model: Model) -> tuple[Model, Calibration, Evaluation | None]:
+    """The model with its sizes and thresholds, what those give, and any trial on whole pictures that was made."""
+    in_use = with_sizes(job, model)
+    scenes = try_on(job, in_use, job.split.held_scenes) if job.crowd else None
+    held_out = calibrate(job, model, balanced_thresholds(scenes) if scenes else [None] * len(job.labels))
+    if held_out.recall < POOR_RECALL and not scenes:  # the worst false boxes may be objects that nobody boxed
+        scenes = try_on(job, in_use, job.split.held_scenes)
+        if likely_unboxed(scenes):
+            held_out = calibrate(job, model, balanced_thresholds(scenes))
+    return with_thresholds(in_use, held_out.thresholds), held_out, scenes
 
 
 def _on_whole_pictures(job: Job, model: Model, scenes: Evaluation | None) -> Evaluation:

@@ -53,9 +53,19 @@ class Lab:
         faces = cut_objects(found, WINDOW, Notes(), edges=False)
         faces = Objects(generator(0, "faces").permutation(faces.cutouts), faces.box)
         photos = list(read_set(self.data / "backgrounds").photos)
-        data = faces, faces, Backgrounds(photos), Backgrounds(photos)
         split = Split(found, found, photos, photos, same_backgrounds=True, scenes=[], held_scenes=[])
-        return Job(Settings(mirror=False), WINDOW, *data, Checkpoint(), None, Notes(), ("face",), split, None, None)
+        return Job(
+            settings=Settings(mirror=False),
+            window=WINDOW,
+            objects=faces,
+            held_objects=faces,
+            backgrounds=Backgrounds(photos),
+            held_backgrounds=Backgrounds(photos),
+            labels=("face",),
+            split=split,
+            progress=Notes(),
+            checkpoint=Checkpoint(),
+        )
 
     def job(self, faces: int, first: int = 0) -> Job:
         """Each smaller set of faces is part of each larger one."""

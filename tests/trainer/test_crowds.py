@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from cascadec.detector import Box, Scan
 from cascadec.detector.model import ScanDefaults
 from cascadec.trainer import Settings
-from cascadec.trainer.calibrating.scenes import balanced_threshold, likely_unboxed, sizes_seen
+from cascadec.trainer.calibrating.scenes import balanced_threshold, likely_unboxed
 from cascadec.trainer.crowds import crowd_in, nearest_overlaps
 from cascadec.trainer.evaluation import Evaluation, match
 from cascadec.trainer.job import prepare
@@ -16,6 +16,7 @@ from cascadec.trainer.misses import Misses, count_misses
 from cascadec.trainer.overlaps import shared_area
 from cascadec.trainer.presets import FAST
 from cascadec.trainer.sets import Dataset, Mark, Photo
+from cascadec.trainer.sizes import narrowed_scan
 from support import sets
 
 MARKS = st.lists(st.builds(Mark, *[st.integers(0, 40)] * 2, *[st.integers(1, 30)] * 2), max_size=12)
@@ -80,7 +81,10 @@ def test_only_sure_boxes_far_from_any_mark_are_listed_as_unboxed():
     assert likely_unboxed(Evaluation(sets.square_model(), Scan(), dataset, curve))[1:] == ["  a.png: 20x20 at 99, 7"]
 
 
-@pytest.mark.parametrize(("widths", "sizes"), [(None, (24, 999)), ((50, 100), (40, 125)), ((10, 30), (24, 48))])
-def test_the_scan_keeps_to_the_sizes_that_the_camera_saw(widths, sizes):
-    scan = sizes_seen(SimpleNamespace(widths=widths), ScanDefaults(24, 999, 1414))
+@pytest.mark.parametrize(
+    ("widths", "least", "sizes"),
+    [(None, 0, (24, 999)), (None, 40, (40, 999)), ((50, 100), 0, (40, 125)), ((10, 30), 0, (24, 48))],
+)
+def test_the_scan_keeps_to_the_sizes_that_the_camera_saw(widths, least, sizes):
+    scan = narrowed_scan(SimpleNamespace(widths=widths, least_width=least), ScanDefaults(24, 999, 1414))
     assert scan == ScanDefaults(*sizes, 1414)

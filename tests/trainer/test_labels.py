@@ -81,7 +81,7 @@ def test_the_labels_come_from_several_sets_and_from_the_names_of_folders(shapes,
     assert job.labels == (TALL, "dots", "Coil")
     assert np.bincount(np.append(job.objects.labels, job.held_objects.labels)).tolist() == [30, 12, 16]
     alone = prepare([rings], [], Settings(all_labels=True))
-    assert alone.labels == ("Coil",) and not alone.describes
+    assert alone.labels == ("Coil",) and not alone.has_traits
 
 
 def test_labels_that_cannot_be_learnt_or_judged_are_named(shapes, tmp_path):

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from math import ceil, floor
+from math import ceil
 
 import numpy as np
-from msgspec.structs import replace
 
-from cascadec.detector.model import MAX_SIDE, Model, ScanDefaults
+from cascadec.detector.model import Model
 from cascadec.detector.scanning.options import plan_search
 from cascadec.detector.wording import counted
 
@@ -18,8 +17,6 @@ from ..sets import Dataset, Photo
 
 _MOST_WINDOWS, _MOST_PHOTOS = 20_000_000, 500  # scanned for one purpose, so that it stays a small part of a training
 _LEAST_OBJECTS, _LEAST_OF_LABEL = 30, 10  # held out, for a threshold to be chosen by them
-_SIZE_SLACK, _LABEL_SLACK = 1.25, 1.15
-_MISFIT = 768  # six in the logarithm of a label's odds, so that a box whose look leaves no doubt keeps its label
 _NEAR_BEST = 0.95
 _TOUCHING = 0.2  # the overlap from which a false box is taken for a badly placed one
 _LISTED = 5
@@ -52,26 +49,6 @@ def balanced_thresholds(scenes: Evaluation) -> list[int | None]:
     shared = balanced_threshold(scenes.curve)
     own = [balanced_threshold(part.curve, _LEAST_OF_LABEL) for part in scenes.labels.values()]
     return [shared if each is None else each for each in own or [None]]
-
-
-def sizes_seen(job: Job, scan: ScanDefaults) -> ScanDefaults:
-    """The scan, without the sizes that the camera's objects never had."""
-    scan = replace(scan, min_size=max(scan.min_size, job.least_width))
-    if job.widths is None:
-        return scan
-    least, most = floor(np.min(job.widths) / _SIZE_SLACK), ceil(np.max(job.widths) * _SIZE_SLACK)
-    least = max(least, scan.min_size)
-    return ScanDefaults(least, min(max(most, 2 * least), MAX_SIDE), scan.scale_step)
-
-
-def with_sizes(job: Job, model: Model) -> Model:
-    """The model that keeps to the sizes that the camera saw, and that goes by a box's size in choosing its label."""
-    *earlier, last = model.passes
-    if job.widths is not None and model.labels and last.network:
-        sides = job.widths * (1 / _LABEL_SLACK, _LABEL_SLACK) * sum(job.window) / (2 * job.window[0])
-        sizes = tuple((least, most) for least, most in sides.round().clip(1, MAX_SIDE).astype(int).tolist())
-        last = replace(last, network=replace(last.network, sizes=sizes, misfit=_MISFIT))
-    return replace(model, scan=sizes_seen(job, model.scan), passes=(*earlier, last))
 
 
 def likely_unboxed(evaluation: Evaluation) -> list[str]:

@@ -64,7 +64,7 @@ def write_report(evaluation: Evaluation, path: Path | str, progress: Progress = 
         learners_run=sum(stage.entered * stage.learners for stage in stages),
         sampled=sampled,
         misses=_misses(evaluation),
-        false_alarms=_false_alarms(evaluation),
+        false_positives=_false_positives(evaluation),
         tile=TILE,
     )
     write_whole(Path(path), f"{page}\n<!-- {stamp('report')} -->\n".encode(errors="backslashreplace"), "report")
@@ -122,7 +122,7 @@ def _misses(evaluation: Evaluation) -> list[_Figure]:
     return _figures(cuts, remarks, labels)
 
 
-def _false_alarms(evaluation: Evaluation) -> list[_Figure]:
+def _false_positives(evaluation: Evaluation) -> list[_Figure]:
     """The strongest ones, with the marks around them."""
     false = [each for each in evaluation.curve.verdicts if each.outcome == "false"]
     cuts = []
