@@ -1,6 +1,6 @@
 """What a model is. `storage` reads and writes one, and `turning` adapts it to a turned camera."""
 
-from .schema import (
+from .basics import (
     FORMAT_VERSION,
     MAX_BINS,
     MAX_LABELS,
@@ -15,32 +15,24 @@ from .schema import (
     MAX_WINDOW_SIDE,
     MOVES,
     SIZE_REACH,
-    Chain,
     Feature,
+    Part,
+    Size,
+)
+from .passes import Histogram, Layer, Learner, Network, Pass, Points, Refinement, Stage, Subset, Tree, chroma_grid
+from .schema import (
+    Chain,
     Goals,
     Grid,
     Grouping,
-    Histogram,
-    Layer,
-    Learner,
     Merge,
     Model,
     Neighbors,
-    Network,
     OpenCvScan,
     Overlapping,
-    Part,
-    Pass,
-    Points,
-    Refinement,
     ScanDefaults,
     SeenSizes,
-    Size,
-    Stage,
     Strongest,
-    Subset,
-    Tree,
-    chroma_grid,
 )
 
 __all__ = [

@@ -5,7 +5,9 @@ from ..errors import InputError
 from ..features.channels import description_length
 from ..features.gradients import STRIDE
 from ..scanning.kinds import level_kind
-from .schema import MAX_LEARNERS, Chain, Model, Network, Pass, Points, Strongest
+from .basics import MAX_LEARNERS
+from .passes import Network, Pass, Points
+from .schema import Chain, Model, Strongest
 
 _OF_LEVELS = ("log-pixels", "gradients")
 

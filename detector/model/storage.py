@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from ..errors import InputError
 from ..io.files import stamp, write_whole
 from ..io.pictures import is_picture
+from .basics import FORMAT_VERSION
 from .checking import check_model
-from .schema import FORMAT_VERSION, Model
+from .schema import Model
 
 SHIPPED = Path(__file__).parents[1] / "models"
 MAX_FILE_BYTES = 32_000_000

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .schema import Size
+from .basics import Size
 
 
 class Turn(NamedTuple):

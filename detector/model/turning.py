@@ -3,7 +3,9 @@
 from msgspec.structs import replace
 
 from .. import features, network
-from .schema import MAX_SIDE, Learner, Model, Pass, SeenSizes
+from .basics import MAX_SIDE
+from .passes import Learner, Pass
+from .schema import Model, SeenSizes
 from .turn import Turn
 
 
