@@ -58,19 +58,21 @@ def lower_network(name: str, network: Network | Points, target: Target) -> Netwo
         units_at += len(blocks) * padded
     heaviest = max(sum(map(abs, row)) for layer in network.layers for row in layer.weights)
     if max(4 * len(words), 2 * len(plan) + 2) > target.max_object or max(plan) >= 2**15:
-        raise CheckError(f"the network of {name} is too large for {target.name}")
+        raise CheckError(f"one of this model's networks is too large for {target.name}: train with a lower --max-flash")
     tables = (
         Table(f"{name}_layers", {"numbers": [[*plan, 0]]}, numbers="int16_t"),
         Table(f"{name}_weights", {"words": [words]}, words="uint32_t"),
     )
-    needs = Needs(("network.h",), tables, code_bytes=100)
-    if isinstance(network, Network):
-        sizes = dict(zip(("least", "most"), map(list, zip(*network.sizes, strict=True)), strict=False))
-        offsets = [Table(f"{name}_labels", {"offset": list(network.offsets)} | sizes)] if network.offsets else []
-        needs = Needs(
-            ("network.h",), (*tables, *offsets), code_bytes=100 + 150 * (len(offsets) + bool(network.stretch))
-        )
+    traits = bool(network.offsets) + bool(network.stretch) if isinstance(network, Network) else 0
+    needs = Needs(("network.h",), (*tables, *_label_tables(name, network)), code_bytes=100 + 150 * traits)
     return NetworkCode(needs, network.outputs, units_at, tuple(all_steps), 255 * heaviest < 2**19, signed_top, padded)
+
+
+def _label_tables(name: str, network: Network | Points) -> list[Table]:
+    if isinstance(network, Points) or not network.offsets:
+        return []
+    sizes = dict(zip(("least", "most"), map(list, zip(*network.sizes, strict=True)), strict=False))
+    return [Table(f"{name}_labels", {"offset": list(network.offsets)} | sizes)]
 
 
 def _unshared(layer: Layer) -> Layer:
