@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from .arrays import Ints
 from .model import Chain, Model
+from .scanning.candidates import Candidates
 from .scanning.kinds import level_kind
 from .scanning.options import Search
-from .scanning.windows import Candidates
 
 Places = Mapping[str, tuple[float, float]]  # the x and y of each point, by its name
 

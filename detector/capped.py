@@ -11,8 +11,9 @@ from .budget import THINNING, Budget
 from .cascade import Outcome
 from .merging.strongest import cells_of
 from .model import Strongest
+from .scanning.candidates import Candidates
 from .scanning.pyramid import Pyramid
-from .scanning.windows import Candidates, Scanned, Scanner, Visit
+from .scanning.windows import Scanned, Scanner, Visit
 from .work import gate_work, pass_work
 
 RANKS = 64  # a candidate's sum is ranked among those before it in so many steps

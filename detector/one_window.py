@@ -11,9 +11,10 @@ from .io.pictures import Picture
 from .model import Chain, Grouping, Model, Size
 from .model.storage import ModelSource, load_model
 from .pixel_formats import Planes
+from .scanning.candidates import carried, moved
 from .scanning.options import DEFAULT_SCAN, KEEP_ALL, Scan, Search, plan_search
 from .scanning.pyramid import Pyramid
-from .scanning.windows import Scanner, carried, moved
+from .scanning.windows import Scanner
 
 REJECTED = KEEP_ALL  # below every score
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..arrays import Ints
 from ..jit import kernel
+from ..scanning.candidates import Candidates
 from ..scanning.octaves import OctaveLevel
 from ..scanning.pyramid import Pyramid
-from ..scanning.windows import Candidates, Region, Scanner
+from ..scanning.windows import Region, Scanner
 from . import rates
 from .settings import LOCAL_CANDIDATES, TrackSettings
 from .tracks import Candidate, Tracks

@@ -9,10 +9,11 @@ from cascadec.detector import Box, Model, merging
 from cascadec.detector.arrays import Ints
 from cascadec.detector.boxes import Hits, whole_boxes
 from cascadec.detector.parallel import in_parallel
+from cascadec.detector.scanning.candidates import Candidates
 from cascadec.detector.scanning.level import Level
 from cascadec.detector.scanning.options import plan_search
 from cascadec.detector.scanning.pyramid import Pyramid
-from cascadec.detector.scanning.windows import Candidates, Scanner
+from cascadec.detector.scanning.windows import Scanner
 from cascadec.trainer.evaluation import MIN_OVERLAP, Curve, match
 from cascadec.trainer.overlaps import overlap
 from cascadec.trainer.sets import Photo

@@ -53,7 +53,7 @@ class BackgroundMosaic:
             if mark.ignore:  # it may hold a crowd of objects, each far smaller than itself
                 clear &= ~within
             known |= within
-        return clear & known
+        return np.asarray(clear & known)
 
 
 class Backgrounds:

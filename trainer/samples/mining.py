@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from cascadec.detector.arrays import Ints, Pixels
 from cascadec.detector.model import Grid, Model, Pass, Stage, Tree
+from cascadec.detector.scanning.candidates import Candidates, carried
 from cascadec.detector.scanning.level import UNIT_RATIO, Level
 from cascadec.detector.scanning.octaves import patch_sources
 from cascadec.detector.scanning.options import plan_search
 from cascadec.detector.scanning.pyramid import Pyramid
-from cascadec.detector.scanning.windows import Candidates, Scanner, carried
+from cascadec.detector.scanning.windows import Scanner
 
 from .backgrounds import BackgroundMosaic
 from .objects import ObjectMosaic
