@@ -38,7 +38,7 @@ def run(
     if csv is not None:
         check_output(csv, "table")
     with shown_progress() as progress:
-        results = detect_files(loaded := load_model(model), pictures, scan, draw, progress, for_many=_hosted)
+        results = detect_files(loaded := load_model(model), pictures, scan, draw, progress, for_many=hosted_detector)
         if csv is None:
             for found in results:
                 cut = f", and {_left_out(found, scan)}" if found.truncated else ""
@@ -49,7 +49,7 @@ def run(
             (tell if is_stream(csv) else say)(f"Wrote {counted(count, 'box', 'boxes')} to {csv}")
 
 
-def _hosted(model: Any, scan: "Scan") -> "Detector":
+def hosted_detector(model: Any, scan: "Scan") -> "Detector":
     from cascadec.compiler.checks import HostedDetector  # short jobs need not wait for the compiler to load
 
     return HostedDetector(model, scan)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from click import argument, command, option
 
+from .detect import hosted_detector
 from .options import camera_option, images_option, json_option, label_option, model_argument, scan_options
 from .terminal import say
 
@@ -47,7 +48,16 @@ def run(
         check_output(report, "report")
     with shown_progress() as progress:
         evaluation = evaluate(
-            model, dataset, Scan(**scan), label, images, progress, held_out=held_out, by=by, frame=frame
+            model,
+            dataset,
+            Scan(**scan),
+            label,
+            images,
+            progress,
+            held_out=held_out,
+            by=by,
+            frame=frame,
+            for_many=hosted_detector,
         )
         if report is not None:
             from cascadec.trainer.reports import write_report

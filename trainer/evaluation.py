@@ -15,6 +15,7 @@ import numpy as np
 
 from cascadec.detector.boxes import Box
 from cascadec.detector.errors import InputError
+from cascadec.detector.io.batch import MANY_PICTURES
 from cascadec.detector.model import MAX_LABELS, Model, Size
 from cascadec.detector.model.storage import ModelSource, load_model
 from cascadec.detector.parallel import in_parallel
@@ -249,17 +250,17 @@ def evaluate(
     held_out: bool = False,
     by: str | None = None,
     frame: Size | None = None,
+    for_many: Callable[[ModelSource, Scan], Detector] = Detector,
 ) -> Evaluation:
     """Run a model on a set, on all cores. Among a set's labels, the model's own are the default.
 
     A plain folder has no objects, so it measures false positives alone. `held_out` keeps to the set's own validation
     and test splits. `by` names a column of a CSV set, for each of whose values recall is given too. `frame`
-    shrinks each picture, with its boxes, to fit a camera's frame.
+    shrinks each picture, with its boxes, to fit a camera's frame. `for_many` is as for `detect_files`.
     """
     check_frame(frame)
     model = load_model(model)
     plan_search(model, scan)  # to refuse a bad threshold too
-    detector = Detector(model, replace(scan, threshold=KEEP_ALL))
     if not isinstance(dataset, Dataset):
         labelled = read_labelled(dataset, images, attribute=by or "")
         own = model.title if len(labelled.labels) > 1 and labelled.has(model.title) else None
@@ -278,6 +279,8 @@ def evaluate(
         progress.note(f"Leaving out {line}")
     if model.color:
         check_color(dataset.photos, "the model needs colour, and most of the pictures are grey")
+    make = for_many if len(dataset.photos) >= MANY_PICTURES else Detector
+    detector = make(model, replace(scan, threshold=KEEP_ALL))
     progress.start("Evaluating", len(dataset.photos))
     detections = []
     for boxes in in_parallel(lambda photo: detector(photo.pixels(model.color)), dataset.photos):
