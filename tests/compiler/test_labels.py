@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from cascadec.compiler import Options, generate
@@ -15,7 +16,7 @@ from cascadec.detector.budget import Budget
 from cascadec.detector.one_window import WindowScorer
 from support.building import STRICT, build_and_run, write_files
 from support.clips import random_clip
-from support.models import labelled_model, random_picture, small_model, with_points
+from support.models import color_picture, labelled_model, random_picture, small_model, with_points
 
 FRAME = 120, 96
 EVERYTHING = Scan(threshold=KEEP_ALL)
@@ -58,6 +59,20 @@ def test_a_cortex_m4_gives_the_labels_within_the_work():
     assert sum(still.costs) <= reference.work(picture) + Budget(reference.search, FRAME).merging
     assert [answer.scene for answer in moving] == list(map(reference_tracker(library, None), frames))
     assert all(sum(answer.costs) <= answer.scene.work for answer in moving)
+
+
+def test_labels_colour_and_points_go_together_under_a_cap():
+    model, picture = with_points(labelled_model(1, color=True)), color_picture(1, FRAME)
+    scan = replace(EVERYTHING, rotate=270, mirror=True, pixel_format="yuyv")
+    scan = replace(scan, max_work=Detector(model, scan).work(picture))
+    library = generate(model, Options("cortex-m4", FRAME, scan=scan, pixel_format="yuyv", input="all"))
+    reference, frames = Detector(model, scan), [np.roll(picture, 2 * number, 1) for number in range(5)]
+    stills = [picture_job(library, picture, Call(rows=rows, garbage=1)) for rows in (0, 1)]
+    whole, by_rows, *moving = Firmware(library).run([*stills, *clip_jobs(library, frames, Call())])
+    assert whole.result == by_rows.result == reference.result(picture) and whole.result.boxes and whole.result.truncated
+    assert max(sum(whole.costs), sum(by_rows.costs)) <= scan.max_work
+    assert [answer.scene for answer in moving] == list(map(reference_tracker(library, None), frames))
+    assert moving[-1].scene.objects and all(sum(answer.costs) <= answer.scene.work for answer in moving)
 
 
 def test_any_labels_stay_text_and_distinct(tmp_path):

@@ -14,11 +14,11 @@ from cascadec.compiler import Options, compile_model, generate
 from cascadec.compiler.emitting.packages import package_files
 from cascadec.compiler.test_pictures.canvases import smallest_canvas
 from cascadec.compiler.test_pictures.objects import find_object
-from cascadec.detector import Detector, Scan, Tracker, load_model
-from cascadec.detector.pixel_formats import to_grey
+from cascadec.detector import KEEP_ALL, Detector, Scan, Tracker, load_model
+from cascadec.detector.pixel_formats import to_frame, to_grey
 from cascadec.detector.scanning.options import DEFAULT_SCAN, plan_search
 from support.firmware import shell
-from support.models import small_model
+from support.models import color_picture, labelled_model, small_model, with_points
 
 SUPPORT = Path(__file__).parents[1] / "support"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "firmware"
@@ -48,6 +48,12 @@ def newcomers(scenes):
     rows = rows_of(scenes)
     earlier = [{row[0] for frame in rows[:end] for row in frame} for end in range(len(rows))]
     return [[row for row in frame if row[0] not in known] for frame, known in zip(rows, earlier, strict=True)]
+
+
+def add_freertos(folder):
+    (folder / "freertos").mkdir()
+    (folder / "freertos" / "FreeRTOS.h").touch()
+    (folder / "freertos" / "task.h").write_text("#define vTaskDelay(ticks)\n#define app_main main\n")
 
 
 @pytest.mark.parametrize("package", ["arduino", "cmake", "esp-idf"])
@@ -142,9 +148,7 @@ def test_the_esp32_examples_run_against_a_stand_in_camera(tmp_path, input):
         )
     for manifest in (tmp_path / "esp-idf").rglob("idf_component.yml"):
         assert yaml.safe_load(manifest.read_text())["dependencies"]
-    (tmp_path / "freertos").mkdir()
-    (tmp_path / "freertos" / "FreeRTOS.h").touch()
-    (tmp_path / "freertos" / "task.h").write_text("#define vTaskDelay(ticks)\n#define app_main main\n")
+    add_freertos(tmp_path)
     np.stack(PAN).tofile(tmp_path / "frames")
     boxes = [line.partition(",")[2] for line in lines_of(map(Detector("face-tiny"), PAN))]
     wanted = boxes if input else lines_of(rows_of(tracked(PAN)))
@@ -154,6 +158,38 @@ def test_the_esp32_examples_run_against_a_stand_in_camera(tmp_path, input):
         flags = f"-DROOM_IN=CAMERA_FB_IN_{memory}", f"-I{SUPPORT}", "-I.", "-Iesp-idf"
         shell(compiler, *flags, "thing.o", *source, folder=tmp_path)
         assert shell("./a.out", folder=tmp_path).split() == wanted
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("input", ["frame", "video"])
+def test_the_examples_run_with_labels_colour_and_points(tmp_path, input):
+    model = with_points(labelled_model(1, color=True))
+    scan = Scan(threshold=KEEP_ALL, pixel_format="rgb565be")
+    for package in ("arduino", "cmake", "esp-idf"):
+        options = Options("esp32", (96, 96), "thing", scan, pixel_format="rgb565be", input=input, package=package)
+        compile_model(model, tmp_path / package, options)
+    frames = [np.roll(color_picture(0, (96, 96)), 2 * number, 1) for number in range(6)]
+    np.stack([to_frame(frame, "rgb565be") for frame in frames]).tofile(tmp_path / "frames")
+    if input == "video":
+        found = [[((id,), box) for box, id in scene.objects] for scene in map(Tracker(model, scan), frames)]
+    else:
+        found = [[((), box) for box in boxes] for boxes in map(Detector(model, scan), frames)]
+    rows = [[(*id, *box, model.labels.index(box.label)) for id, box in each] for each in found]
+    wanted = lines_of(rows)
+
+    shell("cmake", "-S", "cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Debug", folder=tmp_path)
+    shell("cmake", "--build", "build", "--target", "all", "test", folder=tmp_path)
+    assert shell("sh", "-c", "build/thing_camera frames 2> counts", folder=tmp_path).split() == wanted
+
+    add_freertos(tmp_path)
+    flags = "-DROOM_IN=CAMERA_FB_IN_DRAM", f"-I{SUPPORT}", "-I.", "-Icmake", *tmp_path.glob("build/**/thing.c.o")
+    builds = ("g++", *ARDUINO, "arduino/examples/Esp32Cam/Esp32Cam.ino"), ("gcc", "esp-idf/examples/camera/main/main.c")
+    for compiler, *source in builds:
+        shell(compiler, *flags, *source, folder=tmp_path)
+        printed = shell("./a.out", folder=tmp_path).split()
+        assert printed == (wanted if input == "video" else [line.partition(",")[2] for line in wanted])
+    shell("g++", *flags, *ARDUINO, *tmp_path.glob("arduino/*/Wake*/*.ino"), folder=tmp_path)
+    assert " ".join(map(str, next(filter(None, rows))[0])) in shell("./a.out", folder=tmp_path)
 
 
 @pytest.mark.tools

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 typedef int esp_err_t;
-enum { ESP_OK, LEDC_TIMER_0, LEDC_CHANNEL_0, CAMERA_FB_IN_PSRAM, CAMERA_FB_IN_DRAM, PIXFORMAT_GRAYSCALE, FRAMESIZE_96X96 };
+enum { ESP_OK, LEDC_TIMER_0, LEDC_CHANNEL_0, CAMERA_FB_IN_PSRAM, CAMERA_FB_IN_DRAM, FRAMESIZE_96X96 };
+enum { PIXFORMAT_GRAYSCALE = 1, PIXFORMAT_RGB565 }; /* as many as a pixel has bytes */
 #define ESP_ERROR_CHECK(call) ((call) == ESP_OK ? (void)0 : abort())
 
 typedef struct {
@@ -19,19 +20,23 @@ typedef struct {
     size_t len, width, height;
 } camera_fb_t;
 
+static size_t pixel_bytes;
+
 /* ROOM_IN names the one memory that has room for the frame. */
 static esp_err_t esp_camera_init(const camera_config_t *config)
 {
+    pixel_bytes = (size_t)config->pixel_format;
     return config->fb_count && config->fb_location == ROOM_IN ? ESP_OK : -1;
 }
 
 static camera_fb_t *esp_camera_fb_get(void)
 {
-    static uint8_t pixels[96 * 96];
-    static camera_fb_t frame = {pixels, sizeof pixels, 96, 96};
+    static uint8_t pixels[96 * 96 * 2];
+    static camera_fb_t frame = {pixels, 0, 96, 96};
     static FILE *file;
     file = file ? file : fopen("frames", "rb");
-    if (!fread(pixels, sizeof pixels, 1, file)) exit(0);
+    frame.len = 96 * 96 * pixel_bytes;
+    if (!fread(pixels, frame.len, 1, file)) exit(0);
     return &frame;
 }
 

@@ -184,13 +184,13 @@ def network_model(seed=0, shapes=((3, 21, 5), (1, 15, 7)), color=False):
     return model_of(gate, sieve, verifier, grid=Grid(64, 2, 1, thinned=True))
 
 
-def labelled_model(seed=0, labels=("ring", "bar", "dot"), stretch=700, deciding=2):
+def labelled_model(seed=0, labels=("ring", "bar", "dot"), stretch=700, deciding=2, color=False):
     """One or two passes that decide, and then one that gives each box its label and its shape."""
     random = np.random.default_rng(seed)
     gate = gradient_pass(random, (12, 12), 4, limit=64, kept=0.02)
     verifier = with_network(random, channel_pass(random, (12, 10), kept=0.7, carry=8), kept=0.7)
     offsets = tuple(random.integers(-50, 50, len(labels)).tolist())
-    last = channel_pass(random, (16, 16), kept=1, carry=16)
+    last = channel_pass(random, (16, 16), color=color, kept=1, carry=16, margin=2 * color)
     last = with_network(random, last, limit=64 * (seed % 2), kept=0.9, stretch=stretch, offsets=offsets)
     if seed % 2 and labels:
         sizes = tuple((20 + 5 * n, 28 + 9 * n) for n in range(len(labels)))
