@@ -95,10 +95,11 @@ def _describe(job: Job, choice: _Choice) -> str:
     line += f" and a smallest box of {width}x{height}."
     if not (seen := seen_sizes(job)):
         return line
-    line += f" {seen.too_small(frame, width):.0%} of the objects will be too small to find"
+    overall = seen.too_small(frame, width)
+    line += f" {overall:.0%} of the objects will be too small to find"
     shares = {name: own.too_small(frame, width) for name, own in _by_label(job).items()}
     worst = max(shares, key=shares.__getitem__)
-    return line + f", and {shares[worst]:.0%} of {quoted(worst)}" * (len(shares) > 1 and shares[worst] > 0) + "."
+    return line + (f", and {shares[worst]:.0%} of {quoted(worst)}." if shares[worst] > overall else ".")
 
 
 def _by_label(job: Job) -> dict[str, SeenSizes]:
