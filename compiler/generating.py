@@ -28,8 +28,7 @@ def generate(model: ModelSource, options: Options = DEFAULT_OPTIONS) -> Library:
     loaded = load_model(model)
     name = options.name or default_name(model, loaded.title)
     identity, options = model_id(loaded), replace(_possible(options, loaded), name=name)
-    loaded = loaded if options.scans else structs.replace(loaded, points=None)
-    search = plan_search(loaded, options.scan)
+    search = _search(loaded, options)
     program, emit = _lowered(search, options), partial(_library, search, name, identity)
     plan = choose_plan(program)
     if program.target.chip and (options.max_flash or options.max_ram):
@@ -53,6 +52,11 @@ def estimate_ram(model: Model, frame: Size) -> int:
 def _least(model: Model, options: Options) -> Plan:
     options = replace(_possible(options, model), pixel_format=usual_format(model))
     return smallest_plan(lower(plan_search(model, options.scan), options))
+
+
+def _search(model: Model, options: Options) -> Search:
+    """A library that gives no boxes needs no points."""
+    return plan_search(model if options.scans else structs.replace(model, points=None), options.scan)
 
 
 def _possible(options: Options, model: Model) -> Options:
@@ -137,7 +141,7 @@ def _remedies(model: Model, smallest: Plan) -> list[str]:
 
     def fits(changed: Options) -> bool:
         try:
-            program = _lowered(plan_search(model, changed.scan), changed)
+            program = _lowered(_search(model, changed), changed)
             return hard_limits(program).hold(smallest_plan(program, smallest.correction).sizes)
         except (InputError, CheckError):
             return False

@@ -132,6 +132,8 @@ def test_an_8051_is_refused_as_its_stack_would_overflow():
 def test_a_build_that_gives_no_boxes_pays_nothing_for_points():
     model, options = with_points(small_model()), Options("cortex-m4", input="window")
     assert generate(model, options).flash == generate(structs.replace(model, points=None), options).flash
+    with pytest.raises(CheckError, match="--input window"):
+        generate(model, Options(max_ram=generate(model, Options(input="window")).ram_window + 300))
 
 
 @pytest.mark.tools
