@@ -11,7 +11,10 @@ from cascadec.detector import Box, Found, InputError, Scan, load_model, save_csv
 from cascadec.trainer import Dataset, Mark, Photo, Settings, evaluate, write_report
 from cascadec.trainer.evaluation import Evaluation, match
 from cascadec.trainer.job import prepare
+from cascadec.trainer.learning.soft.sizing import largest_model
+from cascadec.trainer.learning.traits import with_largest_traits
 from cascadec.trainer.overlaps import overlap
+from cascadec.trainer.presets import FAST
 from support.commands import run
 from support.models import labelled_model, random_picture
 from support.shapes import write_set
@@ -57,6 +60,13 @@ def test_one_model_finds_each_label_in_its_own_shape(shapes, tmp_path):
     write_report(evaluation, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert 'id="confusions"' in page and "&lt;b&gt;wide" in page and WIDE not in page
+
+
+def test_estimates_take_the_stretch_from_the_first_pass_s_shape_as_training_does(shapes):
+    """The RAM for rows can double with a little more of it."""
+    jobs = [prepare([shapes], [], Settings(all_labels=True, window=window)) for window in ((44, 36), (48, 40))]
+    first, second = (with_largest_traits(job, FAST, largest_model(FAST, job)).chain for job in jobs)
+    assert first.box == second.box and first.stretch == second.stretch > 0
 
 
 def test_a_box_is_a_hit_only_under_its_object_s_label(tmp_path):

@@ -56,7 +56,7 @@ def counting_traits(job: Job, recipe: Recipe) -> Job:
 
 def with_largest_traits(job: Job, recipe: Recipe, model: Model) -> Model:
     plan = _plan(job, recipe)
-    blank, ending = plan.blank(job.window), _ending(job, plan, job.window)
+    blank, ending = plan.blank(job.window), _ending(job, plan, model.chain.box)
     layers = tuple(each.largest() for each in layouts(_network(plan), blank, len(ending.outputs)))
     return _ended(job, model, network_only(blank, replace(ending, layers=layers)))
 
