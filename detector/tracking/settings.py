@@ -20,6 +20,7 @@ SCORE_LIMIT = 2**27  # scores and thresholds are clamped to this, so that sums o
 LOCAL_CANDIDATES = 12  # room in the queue that is kept for searching around a track
 
 _USUAL_WORK, _USUAL_PIXELS = 1_000_000, 320 * 240
+_USUAL_OBJECTS = 5  # so that following two or three leaves some work to find the next
 
 
 class TrackSettings:
@@ -173,12 +174,14 @@ class TrackSettings:
 
     @property
     def default_work(self) -> int:
-        """A million for each 320×240 pixels, or two thirds of a scan in which the first stage rejects every window."""
-        scan = 0
+        """A million for each 320×240 pixels, or more for a costly first pass or for costly later ones."""
+        scan = 0  # in which the first stage rejects every window
         for level in self.levels:
             (columns, rows), width = level.windows(self.frame), level.size(self.frame)[0]
             scan += rows * (self.window_row_work(level, width) + columns * int(self.gate.windows[0]))
-        work = max(_USUAL_WORK * max(prod(self.frame), _USUAL_PIXELS) // _USUAL_PIXELS, scan * 2 // 3, self.least_work)
+        usual = _USUAL_WORK * max(prod(self.frame), _USUAL_PIXELS) // _USUAL_PIXELS
+        objects = _USUAL_OBJECTS * (sum(each.worst for each in self.later) + self.network_work)
+        work = max(usual, scan * 2 // 3, objects, self.least_work)
         unit = 10 ** (len(str(work)) - 2)
         return min(-(-work // unit) * unit, 2_000_000_000)
 

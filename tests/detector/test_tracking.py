@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from cascadec.detector import Box, InputError, LineCounter, Scan, TrackedObject, Tracker, detect
+from cascadec.detector.tracking.settings import TrackSettings
 from cascadec.trainer.overlaps import overlap
 from support.clips import head, noisy, random_clip, with_faces
-from support.models import random_model
+from support.models import random_model, small_model, with_points
 
 CAP = 1_000_000
 FACE = 150, 90, 48
@@ -114,3 +115,11 @@ def test_standing_on_the_line_is_no_crossing():
     assert crossings([(50, 80), *[(50, 97), (50, 103)] * 5, (50, 120)]) == (1, 0)
     with pytest.raises(InputError, match="two different points"):
         LineCounter(5, 5, 5, 5)
+
+
+def test_the_default_cap_grows_with_the_cost_of_an_object():
+    def settings(model):
+        return TrackSettings(Tracker(model).search, (96, 96))
+
+    costly = settings(with_points(small_model(), (96, 96)))
+    assert settings(small_model()).default_work == CAP < 5 * costly.network_work < costly.default_work
