@@ -184,7 +184,7 @@ class Evaluation:
     @property
     def misses(self) -> Misses:
         """The objects that the scan's threshold misses, by cause."""
-        return count_misses(self.dataset.photos, self._hits(self.scan.threshold), self.min_size)
+        return count_misses(self.dataset.photos, self._hits(self.scan.threshold), plan_search(self.model, self.scan))
 
     def _hits(self, threshold: int) -> set[tuple[int, int | None]]:
         return {(v.photo, v.mark) for v in self.curve.verdicts if v.outcome == "hit" and v.box.score >= threshold}

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from cascadec.detector import Box, Scan
 from cascadec.detector.model import ScanDefaults
+from cascadec.detector.scanning.options import plan_search
 from cascadec.trainer import Settings
 from cascadec.trainer.calibrating.scenes import balanced_threshold, likely_unboxed
 from cascadec.trainer.crowds import crowd_in, nearest_overlaps
@@ -18,6 +19,7 @@ from cascadec.trainer.presets import FAST
 from cascadec.trainer.sets import Dataset, Mark, Photo
 from cascadec.trainer.sizes import narrowed_scan
 from support import sets
+from support.models import labelled_model, small_model
 
 MARKS = st.lists(st.builds(Mark, *[st.integers(0, 40)] * 2, *[st.integers(1, 30)] * 2), max_size=12)
 # Three pairs that share three fifths of each box, and one of them at the edge.
@@ -68,7 +70,15 @@ def test_the_balanced_threshold_lies_between_the_objects_and_the_false_boxes():
 
 def test_each_miss_has_one_cause_and_the_common_ones_get_advice():
     marks = (0, 0, 9, 9), (0, 50, 30, 30), (100, 50, 30, 30), (110, 50, 30, 30), (200, 50, 30, 30), (5, 5, 5, 5, True)
-    assert count_misses([photo(*marks), photo()], {(0, 3)}, 24) == Misses(small=1, cut=1, crowded=1, other=1)
+    plain, stretching = (plan_search(model, Scan(min_size=24)) for model in (small_model(), labelled_model()))
+    assert count_misses([photo(*marks), photo()], {(0, 3)}, plain) == Misses(small=1, cut=1, crowded=1, other=1)
+    wide, tall = [photo(Mark(9, 9, 40, 10))], [photo(Mark(9, 9, 20, 40))]
+    assert [count_misses(each, (), search).small for search in (plain, stretching) for each in (wide, tall)] == [
+        0,
+        1,
+        1,
+        0,
+    ]
     edge, small = Misses(small=4, cut=5, crowded=0, other=1).advice(24)
     assert "10 missed, 5 were at the picture's edge" in edge and "24 pixels" in small
     assert Misses(0, 0, 0, 0).advice(24) == []

@@ -14,6 +14,7 @@ from cascadec.detector.progress import SILENT, Progress
 from cascadec.detector.scanning.options import plan_search
 
 from ..evaluation import MIN_OVERLAP, Evaluation, Point
+from ..misses import scanned_width
 from ..overlaps import overlap
 from ..sets import Mark
 from . import charts
@@ -115,8 +116,8 @@ def _misses(evaluation: Evaluation) -> list[_Figure]:
             remarks.append(f"taken for {mistaken[0]}")
         elif (number, at) in hits:
             remarks.append(f"score {hits[number, at]}")
-        elif not search.min_size <= mark.width <= search.max_size:
-            remarks.append("below --min-size" if mark.width < search.min_size else "above --max-size")
+        elif not search.min_size <= (width := scanned_width(mark, search.model.chain)) <= search.max_size:
+            remarks.append("below --min-size" if width < search.min_size else "above --max-size")
         else:
             remarks.append("box is off" if near else "rejected")
     return _figures(cuts, remarks, labels)
