@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from cascadec.detector import detect, load_model
 from support.building import STRICT, build_and_run
@@ -57,11 +57,13 @@ def project(tmp_path, monkeypatch):
 
 def test_the_commands_of_the_readme_and_the_page_on_training():
     write_video(Path("door.mp4"), [photo(300)[0]] * 3)
+    for path in write_set(Path("cells"), 12, "platelet").glob("*.png"):
+        ImageOps.colorize(Image.open(path), "navy", "pink").save(path)
     printed = run_commands("README.md", "docs/training.md")
     assert printed.keys() >= {"detect", "track", "compile", "verify", "train"}
     assert {path.name for path in Path("face").glob("*.[ch]")} == {"face.c", "face.h"}
     assert all(word in printed["verify"].lower() for word in ("instructions", "flash", "ram"))
-    assert load_model("valve.json").label == "valve"
+    assert load_model("valve.json").label == "valve" and load_model("platelet.json").color
 
 
 def test_training_from_python(capsys):
