@@ -9,7 +9,7 @@ from cascadec.detector.model import ScanDefaults
 from cascadec.detector.scanning.options import plan_search
 from cascadec.trainer import Settings
 from cascadec.trainer.calibrating.scenes import balanced_threshold, likely_unboxed
-from cascadec.trainer.crowds import crowd_in, nearest_overlaps
+from cascadec.trainer.crowds import crowd_in, nearest_overlaps, usual_overlap
 from cascadec.trainer.evaluation import Evaluation, match
 from cascadec.trainer.job import prepare
 from cascadec.trainer.learning.soft.sizing import fitted
@@ -41,7 +41,7 @@ def test_nearest_overlaps_are_those_of_trying_every_pair(marks):
 
 
 def test_a_crowd_is_many_objects_in_the_mean_picture():
-    assert crowd_in([photo(*PAIRS)]) == pytest.approx((6, 60, 1 / 6))
+    assert crowd_in([photo(*PAIRS)]) == pytest.approx((6, 1 / 6)) and usual_overlap([photo(*PAIRS)]) == 60
     assert crowd_in([photo(*PAIRS), photo()]) is crowd_in([]) is None
     assert crowd_in([photo(*[(*box, True) for box in PAIRS])]) is None
 
