@@ -14,7 +14,7 @@ from cascadec.detector.progress import SILENT, Progress
 
 from .calibrating.floors import with_final_floors
 from .calibrating.scenes import balanced_thresholds, likely_unboxed, try_on
-from .calibrating.threshold import Calibration, calibrate, with_thresholds
+from .calibrating.threshold import Calibration, held_out_scores, with_thresholds
 from .evaluation import Evaluation
 from .job import FlashEstimate, Job, SetPath, prepare
 from .learning import learn
@@ -79,11 +79,12 @@ def _calibrated(job: Job, model: Model) -> tuple[Model, Calibration, Evaluation 
     """The model with its sizes and thresholds, what those give, and any trial on whole pictures that was made."""
     in_use = with_sizes(job, model)
     scenes = try_on(job, in_use, job.split.held_scenes) if job.crowd else None
-    held_out = calibrate(job, model, balanced_thresholds(scenes) if scenes else [None] * len(job.labels))
+    scores = held_out_scores(job, model)
+    held_out = scores.calibrated(balanced_thresholds(scenes) if scenes else [None] * len(job.labels))
     if held_out.recall < POOR_RECALL and not scenes:  # the worst false boxes may be objects that nobody boxed
         scenes = try_on(job, in_use, job.split.held_scenes)
         if likely_unboxed(scenes):
-            held_out = calibrate(job, model, balanced_thresholds(scenes))
+            held_out = scores.calibrated(balanced_thresholds(scenes))
     return with_thresholds(in_use, held_out.thresholds), held_out, scenes
 
 

@@ -38,8 +38,29 @@ class Calibration(NamedTuple):
     frames: float  # in which those were found
 
 
-def calibrate(job: Job, model: Model, given: Sequence[int | None]) -> Calibration:
-    """What the labels' thresholds give. One that is not given has about one false positive in 100 frames."""
+class HeldOutScores(NamedTuple):
+    """Of copies of objects, and of the boxes on backgrounds, each with its label."""
+
+    true: Ints
+    labels: Ints
+    false: Ints  # highest first
+    taken_for: Ints
+    frames: float
+
+    def calibrated(self, given: Sequence[int | None]) -> Calibration:
+        """What the labels' thresholds give. One that is not given has about one false positive in 100 frames."""
+        true, labels, false, taken_for, frames = self
+        allowed = int(frames / FRAMES_PER_FALSE_POSITIVE)
+
+        def usual(label: int) -> int:
+            return choose_threshold(true[(labels == label) & (true != _MISS)], false[taken_for == label][allowed:])
+
+        chosen = [usual(label) if own is None else own for label, own in enumerate(given)]
+        recall, passed = np.mean(true >= np.take(chosen, labels)), np.sum(false >= np.take(chosen, taken_for))
+        return Calibration(tuple(chosen), float(recall), int(passed), frames)
+
+
+def held_out_scores(job: Job, model: Model) -> HeldOutScores:
     detector, rng = Detector(model, Scan(threshold=KEEP_ALL)), job.random("calibration")
     windows = sum(MOSAIC_PIXELS / (level.shrink * model.grid.step / 32) ** 2 for level in detector.search.levels)
     mosaics = max(
@@ -49,13 +70,7 @@ def calibrate(job: Job, model: Model, given: Sequence[int | None]) -> Calibratio
     false, taken_for, frames = false_scores(detector, job.held_backgrounds, mosaics, rng, job.progress)
     held = tracked(partial(_held_scores, detector, job), rng.spawn(_OBJECT_MOSAICS), job.progress)
     true, labels = map(np.concatenate, zip(*held, strict=True))
-    allowed = int(frames / FRAMES_PER_FALSE_POSITIVE)
-    thresholds = [
-        choose_threshold(true[(labels == n) & (true != _MISS)], false[taken_for == n][allowed:]) if own is None else own
-        for n, own in enumerate(given)
-    ]
-    recall, passed = np.mean(true >= np.take(thresholds, labels)), np.sum(false >= np.take(thresholds, taken_for))
-    return Calibration(tuple(thresholds), float(recall), int(passed), frames)
+    return HeldOutScores(true, labels, false, taken_for, frames)
 
 
 def with_thresholds(model: Model, thresholds: Sequence[int]) -> Model:
