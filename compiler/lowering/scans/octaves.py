@@ -79,6 +79,7 @@ def _bounds(level: OctaveLevel, sizes: Range, options: Options) -> tuple[LevelBo
     natural = Range(*(side + 32 >> 6 for side in extents[0].side)).join(Range(level.smallest, level.largest))
     widths = Range(*map(sizes.clamp, natural))
     heights = Range(*(max(width * chain.aspect + 512 >> 10, 1) for width in widths))
+    unstretched = widths.low, heights.low
     widths, heights = (
         Range(stretched(low, -chain.stretch), stretched(high, chain.stretch)) for low, high in (widths, heights)
     )
@@ -107,7 +108,9 @@ def _bounds(level: OctaveLevel, sizes: Range, options: Options) -> tuple[LevelBo
     (lag, kept_rows), streamed_rows = lag_and_rows(reads), None
     lags = {"lag": lag}
     if (points := chain.points) and options.takes_rows:
-        first, last = (points.octave(*box) for box in zip(widths, heights, strict=True))
+        # A stretch shortens only one side.
+        first = min(points.octave(unstretched[0], heights.low), points.octave(widths.low, unstretched[1]))
+        last = points.octave(widths.high, heights.high)
         for octave in range(first, min(last + 1, min(frame).bit_length())):
             side = 64 * min(heights.high, (points.largest[1] + 1 << octave) - 1)
             whole = _Extent(Range(side, side), extents[1].shift.plus(Range(-32, 32)))
