@@ -51,6 +51,7 @@ def within_ram(job: Job, recipe: Recipe, ram: RamEstimate) -> tuple[Job, Recipe]
         for share, lean, passes in _recipes(job, recipe)
         for window in windows
     ]
+    choices = [each for each in choices if each.recall] or choices  # a detector that finds nothing is no way to fit
     for choice in sorted(choices, key=lambda each: -each.recall):
         with suppress(InputError):  # the window may be too large for the frame
             needs.append(ram(_largest(dataclasses.replace(job, window=choice.window), choice.recipe), frame))

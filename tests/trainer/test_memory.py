@@ -38,6 +38,8 @@ def test_less_ram_takes_detail_then_passes_then_small_objects(rings):
     assert "less detail" in chosen(10_000)
     assert "--preset tiny" in chosen(4000)
     assert " 0% " not in chosen(2200)
+    with pytest.raises(CheckError, match="bytes short"):
+        chosen(1500)  # which only boxes that are larger than every object would fit
     with pytest.raises(CheckError, match=r"bytes short.*--window"):
         chosen(2200, window=(24, 24))
     with pytest.raises(InputError, match="estimate_ram"):
