@@ -26,7 +26,7 @@ HEAD = ["model", "target", "job", "flash", "RAM", "RAM, rows", "mean cost", "of"
 
 def options_for(model, target):
     """The papers' models cost far more, so each step down in job comes one chip sooner for them."""
-    quick, wide = model in ("face", "face-tiny"), TARGETS[target].int_bytes > 2
+    quick, wide = model not in ("face-jorgensen", "face-shen"), TARGETS[target].int_bytes > 2
     if quick and wide:
         return Options(target), "320×240"
     if quick or wide:

@@ -25,7 +25,12 @@ from cascadec.trainer import evaluate
 
 RECORD = Path(__file__).with_name("figures.json")
 PLOT = Path(__file__).resolve().parents[1] / "docs" / "recall-against-instructions.svg"
-FALSE_POSITIVES = (0, 10, 31, 50, 100, 215)
+FALSE_POSITIVES = {
+    "test_mit_cmu": ("", (0, 10, 31, 50, 100, 215)),
+    "test_faces_wild": (", wild", (10, 50)),
+    "test_people": (", people", (29,)),
+}
+TESTS = dict.fromkeys(["face", "face-wild"], ("test_mit_cmu", "test_faces_wild")) | {"person": ("test_people",)}
 SLOW = 50_000_000  # instructions a frame, past which estimating the cycles takes too long
 # Recall at 10 false positives, and Cortex-M4 instructions, on the same pictures and frames.
 PEERS = {"pico, step 1.1": (70.6, 55.3e6), "pico, step 1.2": (68.2, 31.2e6), "YuNet-s, at least": (94.9, 31e6)}
@@ -38,8 +43,10 @@ def frames():
 
 def exact_figures(model):
     """All that does not depend on the machine. A box on a chip that is not Python's is an error."""
-    curve = evaluate(model, DATA / "test_mit_cmu").curve
-    figures = {f"recall at {count}": round(100 * curve.recall_at(count), 1) for count in FALSE_POSITIVES}
+    figures = {}
+    for test in TESTS.get(model, ["test_mit_cmu"]):
+        curve, (suffix, counts) = evaluate(model, DATA / test).curve, FALSE_POSITIVES[test]
+        figures |= {f"recall at {count}{suffix}": round(100 * curve.recall_at(count), 1) for count in counts}
     pictures = frames()
     for target in ("cortex-m4", "cortex-m0"):
         firmware = Firmware(generate(model, Options(target)))
@@ -60,7 +67,7 @@ def exact_figures(model):
 def plot(record):
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    ours = {name: (figures["recall at 10"], figures["cortex-m4 instructions"]) for name, figures in record.items()}
+    ours = {name: (figures["recall at 10"], figures["cortex-m4 instructions"]) for name, figures in record.items() if "recall at 10" in figures}
     for points, colour in ((ours, "tab:blue"), (PEERS, "dimgrey")):
         for name, (recall, instructions) in points.items():
             axes.plot(instructions / 1e6, recall, "o", color=colour)

@@ -32,7 +32,7 @@ def test_a_file_saved_by_notepad_loads(tmp_path, document):
 
 @pytest.mark.parametrize("name", shipped_models())
 def test_shipped_models_load_by_name(name):
-    assert load_model(name).label == "face"
+    assert load_model(name).label == name.split("-")[0]
 
 
 @pytest.mark.parametrize(
