@@ -108,15 +108,17 @@ WILD = replace(
 TINY = Recipe(
     passes=(
         SoftPass(
-            "gate", "pixels", area=144, trees=240, search=TreeSearch(3, 60, 5, 5000), shrinkage=1.0,
+            "gate", "log-pixels", area=144, trees=232, search=TreeSearch(3, 60, 5, 5000), shrinkage=1.0,
             negative_weight=30_000, mine_at=(0, 0.08, 0.2, 0.4, 0.7), background_mosaics=3000, object_mosaics=200,
-            trees_per_batch=6, tree_cost=35, survivor_cost=0, price=2_000_000, training_price=2_000_000,
+            trees_per_batch=6, tree_cost=35, survivor_cost=0, price=380_000, training_price=2_000_000,
             refits=3, mining_loss=0.015, batch=60_000, capacity=300_000,
         ),
     ),
     step=1, scale_step=1440, merge=Strongest(40), goals=Goals(flash=12_000, ram=4_096),
     # A small model cannot learn every look, so its objects vary less.
-    **_augmented(0.65, blur=0.18, sharpen=0.55, gamma=0.35, contrast=0.3, side_light=0.25, noise=3, harsh=0.05),
+    **_augmented(
+        0.65, dim=0.12, blur=0.1, sharpen=0.85, gamma=0.35, contrast=0.3, side_light=0.25, noise=3, harsh=0.05
+    ),
 )  # fmt: skip
 
 # The last pass of a model with several labels or shapes. It is a network alone.
