@@ -14,6 +14,8 @@ static INLINED void pool_gradients(uint8_t *at, int count, int height, int rows,
     const uint8_t *const end = at + (size_t)count * (size_t)(2 * height);
     OFF_STACK strip_sums first, second;
     sum_strip(&first, at, height, false, sizes);
+    BARRIER(logarithms); /* or each look-up adds the table's offset from its neighbours */
+    UNROLL(2)
     do {
         uint8_t *const cell = at + height + rows - lag, *const older = cell - lag;
         sum_strip(&second, at + 2 * height, height, true, sizes);
