@@ -1,7 +1,7 @@
 """The C on each chip: equal to the reference, and rightly measured."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -127,9 +127,9 @@ def test_a_gate_and_verifier_scan_as_the_reference_does(target):
         assert firmware.run([SELF_TEST_JOB])[0].value == 0
 
 
-def channel_tree(random, window):
+def channel_tree(random, window, color=False):
     def feature(random, window):
-        return *random.integers(description_length(window), size=2).tolist(), 0
+        return *random.integers(color * description_length(window), description_length(window, color), 2).tolist(), 0
 
     return random_tree(random, window, 2, feature=feature)
 
@@ -140,24 +140,24 @@ def one_of_each_kind():
     random = np.random.default_rng(1)
     pairs = {"haar": "histogram", "haar-opencv": "tree", "lbp": "subset", "covariance": "tree"}
     makers = {kind: random_learner(kind, learner) for kind, learner in pairs.items()}
-    makers |= {"pixels": None, "channels": channel_tree}
+    makers |= {"pixels": None, "channels": channel_tree, "color-channels": partial(channel_tree, color=True)}
     assert set(features.KINDS) - set(makers) == {"log-pixels", "gradients"}  # which no later pass can have
     passes = [
         random_pass(random, (10, 10), 2, maker, features=kind, kept=0.7, carry=16 * (number > 0))
         for number, (kind, maker) in enumerate(makers.items())
     ]
     assert {type(each.stages[0].learners[0]) for each in passes} == set(learners.KINDS)
-    scorer = WindowScorer(model_of(*passes))
+    scorer = WindowScorer(model_of(*passes), Scan(pixel_format="rgb888"))
     accepted = [find_window(scorer, None, seed).best for seed in range(3)]
     assert min(scorer(window).score for window in accepted) > KEEP_ALL
-    return scorer, accepted + hard_pictures(random, scorer.size)
+    return scorer, accepted + [np.dstack([grey] * 3) for grey in hard_pictures(random, scorer.size)]
 
 
 @pytest.mark.tools
 @pytest.mark.parametrize("target", RUNNING)
 def test_every_kind_of_feature_and_learner_scores_as_the_reference_does(target):
     scorer, windows = one_of_each_kind()
-    library = generate(scorer.model, Options(target, input="window"))
+    library = generate(scorer.model, Options(target, pixel_format="rgb888", input="window"))
     answers = Firmware(library).run([window_job(library, window, Call(garbage=1)) for window in windows])
     assert [answer.value for answer in answers] == [scorer(window).score for window in windows]
 
