@@ -93,4 +93,4 @@ def main(models):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["face", "face-tiny"])
+    main(sys.argv[1:] or ["face", "face-wild", "face-tiny"])
