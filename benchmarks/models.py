@@ -67,7 +67,11 @@ def exact_figures(model):
 def plot(record):
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    ours = {name: (figures["recall at 10"], figures["cortex-m4 instructions"]) for name, figures in record.items() if "recall at 10" in figures}
+    ours = {
+        name: (figures["recall at 10"], figures["cortex-m4 instructions"])
+        for name, figures in record.items()
+        if "recall at 10" in figures
+    }
     for points, colour in ((ours, "tab:blue"), (PEERS, "dimgrey")):
         for name, (recall, instructions) in points.items():
             axes.plot(instructions / 1e6, recall, "o", color=colour)

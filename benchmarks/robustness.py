@@ -85,7 +85,7 @@ def main(models):
             usual, recall = found.at(0), found.recall_at(FALSE_POSITIVES)
             print(f"  {name}: {recall:.1%} of {found.objects} at {FALSE_POSITIVES} false positives;", end=" ")
             print(f"{found.recall(usual):.1%} and {usual.false_positives} of them at threshold 0", flush=True)
-        scores, viewed = false_scores(detector, Backgrounds(empty), SHEETS, np.random.default_rng(1), Progress())
+        scores, _, viewed = false_scores(detector, Backgrounds(empty), SHEETS, np.random.default_rng(1), Progress())
         print(f"  {(scores >= 0).sum()} in {viewed:,.0f} frames of mirrored, shifted and zoomed views of them")
         for every in (100, 1000, 10_000):
             threshold = int(scores[int(viewed / every)]) + 1

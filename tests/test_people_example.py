@@ -18,7 +18,9 @@ STREET = Path(__file__).parents[2] / "shared" / "data" / "videos" / "street.mp4"
 def test_the_example_counts_the_people_that_python_counts(tmp_path):
     run("compile", "person", "--target", "host", "--frame", "640x480", "--input", "video", "--out", tmp_path)
     program = tmp_path / "count"
-    subprocess.run(["cc", "-O1", f"-I{tmp_path}", EXAMPLE / "count.c", tmp_path / "person.c", "-o", program], check=True)
+    subprocess.run(
+        ["cc", "-O1", f"-I{tmp_path}", EXAMPLE / "count.c", tmp_path / "person.c", "-o", program], check=True
+    )
     frames, tracker, line = list(islice(read_frames(STREET), 150)), Tracker("person"), LineCounter(320, 480, 320, 0)
     for frame in frames:
         line.update(tracker(frame).objects)

@@ -65,7 +65,9 @@ FAST = Recipe(
 )  # fmt: skip
 
 # Each pass places the box for the next, so that the last ones need not learn every view at every offset.
-_GATE, _SIEVE, _VERIFIER = (replace(plan, price=300_000, training_price=700_000) for plan in FAST.passes)
+_GATE, _SIEVE, _VERIFIER = (
+    replace(plan, price=300_000, training_price=700_000) for plan in FAST.passes if isinstance(plan, SoftPass)
+)
 # Objects in all poses and lights need less variation added, and more would leave many beyond recognition.
 _WILD_LIGHTING = Lighting(
     blur=0.05, sharpen=0.8, gamma=0.35, contrast=0.25, side_light=0.2, noise=2, harsh=0.05, dim=0.1, defocused=0.02,
