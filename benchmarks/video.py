@@ -2,8 +2,9 @@
 
     python benchmarks/video.py [MODEL] [--made N]
 
-It takes the face clips and the empty ones of the test videos, with sensor noise added. With --made it takes N clips of
-each kind that made_clips.py makes instead. A scene on the chip that is not Python's is an error.
+It takes the face clips and the empty ones of the test videos, with sensor noise added; for `person`, the street.
+With --made it takes N clips of each kind that made_clips.py makes instead.
+A scene on the chip that is not Python's is an error.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from made_clips import KINDS, made_clip, with_sensor_noise
 from cascadec.compiler import Options, generate
 from cascadec.compiler.chips import Call, Firmware, measure
 from cascadec.compiler.chips.jobs import clip_jobs
-from cascadec.detector import Detector, Tracker
+from cascadec.detector import Detector, Tracker, load_model
 from cascadec.detector.io.video import read_frames
 
 sys.path.append(str(DATA.parent / "tools"))
@@ -34,7 +35,7 @@ def saved(path, last_heading, rows):
     return path
 
 
-def clips(made, folder):
+def clips(made, folder, people):
     """Each one's name, frames and file of true boxes."""
     for kind in KINDS:
         for seed in range(made):
@@ -42,15 +43,17 @@ def clips(made, folder):
             rows = [(n, id, *box[:4], int(box[4])) for n, truth in enumerate(truths) for id, box in truth.items()]
             yield f"{kind} {seed}", frames, saved(folder / f"{kind}{seed}.csv", "ignore", rows)
     for seed, path in enumerate([] if made else sorted((DATA / "videos").glob("*.mp4"))):
-        if path.stem != "street":
+        if (path.stem == "street") == people:
             yield path.stem, list(with_sensor_noise(read_frames(path), seed)), path.with_suffix(".csv")
 
 
 def main(model, made, folder):
-    video, single = (Firmware(generate(model, Options("cortex-m4", input=input))) for input in ("video", "frame"))
+    people = load_model(model).label == "person"
+    size = (640, 480) if people else (320, 240)
+    video, single = (Firmware(generate(model, Options("cortex-m4", size, input=way))) for way in ("video", "frame"))
     detector, tracked, afresh = Detector(model), [], []
     costs, fresh_costs, still_costs, ram = [], [], [], 0
-    for name, frames, truth in clips(made, folder):
+    for name, frames, truth in clips(made, folder, people):
         answers = video.run(clip_jobs(video.library, frames, Call()))
         if [answer.scene for answer in answers] != list(map(Tracker(model), frames)):
             sys.exit(f"{model} differs from Python in {name}")
