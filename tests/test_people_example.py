@@ -1,6 +1,5 @@
 import re
 import subprocess
-from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -21,7 +20,7 @@ def test_the_example_counts_the_people_that_python_counts(tmp_path):
     subprocess.run(
         ["cc", "-O1", f"-I{tmp_path}", EXAMPLE / "count.c", tmp_path / "person.c", "-o", program], check=True
     )
-    frames, tracker, line = list(islice(read_frames(STREET), 150)), Tracker("person"), LineCounter(320, 480, 320, 0)
+    frames, tracker, line = list(read_frames(STREET)), Tracker("person"), LineCounter(320, 480, 320, 0)
     for frame in frames:
         line.update(tracker(frame).objects)
     printed = subprocess.run([program], input=b"".join(map(bytes, frames)), capture_output=True, check=True).stdout

@@ -119,7 +119,7 @@ TINY = Recipe(
     step=1, scale_step=1440, merge=Strongest(40), goals=Goals(flash=12_000, ram=4_096),
     # A small model cannot learn every look, so its objects vary less.
     **_augmented(
-        0.65, dim=0.12, blur=0.1, sharpen=0.85, gamma=0.35, contrast=0.3, side_light=0.25, noise=3, harsh=0.05
+        0.65, dim=0.06, blur=0.18, sharpen=0.55, gamma=0.35, contrast=0.3, side_light=0.25, noise=3, harsh=0.05
     ),
 )  # fmt: skip
 

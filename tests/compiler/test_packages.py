@@ -23,7 +23,7 @@ from support.models import color_picture, labelled_model, small_model, with_poin
 SUPPORT = Path(__file__).parents[1] / "support"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "firmware"
 ARDUINO = "-include", SUPPORT / "arduino_core.h", "-xc++"
-PORTRAIT = np.array(Image.fromarray(astronaut()).convert("L").resize((220, 220)))
+PORTRAIT = np.array(Image.fromarray(astronaut()).convert("L").resize((200, 200)))
 # A face goes from left to right, and then lies on its side.
 PAN = [PORTRAIT[:96, left : left + 96].copy() for left in range(70, 28, -2)]
 PAN += [np.rot90(PAN[10], -1).copy()] * 12

@@ -72,3 +72,12 @@ def test_a_mosaics_chroma_is_that_of_its_picture_until_the_white_balance_strays(
 
     assert np.array_equal(rendered(Lighting()), wanted)
     assert 1 < np.abs(rendered(Lighting(white_balance=0.1)) - wanted.astype(int)).mean() < 15
+
+
+def test_the_preset_wild_learns_in_colour_and_sees_around_the_box(tmp_path):
+    model = train(
+        write_discs(tmp_path / "train", range(40), 0.7), settings=Settings("wild", color=True, effort=0.01)
+    ).model
+    point = evaluate(model, write_discs(tmp_path / "test", range(100, 130), 0.7)).point
+    assert all(each.margin for each in model.passes[1:]) and len(model.passes) > 2
+    assert point.found >= 28 and point.false_positives <= 1
