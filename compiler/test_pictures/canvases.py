@@ -86,13 +86,18 @@ class OctaveCanvas(Canvas):
         self.centre = tuple((a + b / 2) * level.shrink / UNIT_RATIO for a, b in zip(corner, first.window, strict=True))
 
     def fitness(self, pictures: Pixels) -> Fitness:
+        if any(each.margin for each in self.chain.later):  # which would see the next picture
+            return np.concatenate([self._in_column(picture, 1, 0) for picture in pictures])
         stack = self.spaced(pictures)
         column = padded(stack.reshape(-1, *stack.shape[2:]), "edge", (0, self.period))
+        return self._in_column(column, len(pictures), stack.shape[1])
+
+    def _in_column(self, column: Pixels, count: int, spacing: int) -> Fitness:
         visits = self._scanner.scan(Pyramid(*self._search.planes(column)), self._level).visits
-        rows = stack.shape[1] * UNIT_RATIO // (self._level.shrink * self._level.step)
+        rows = spacing * UNIT_RATIO // (self._level.shrink * self._level.step)
         columns = visits[0].columns
-        places = (np.arange(len(pictures)) * rows + self._row) * columns + self._column
-        depths, sums, totals = np.zeros((3, len(pictures)), np.int64)
+        places = (np.arange(count) * rows + self._row) * columns + self._column
+        depths, sums, totals = np.zeros((3, count), np.int64)
         for number, visit in enumerate(visits):
             at = np.minimum(np.searchsorted(visit.places, places), len(visit.places) - 1)
             seen = visit.places[at] == places
