@@ -41,7 +41,8 @@ def run(cpu: str, memory: Memory, image: Path, timings: Timings | None) -> Costs
     code = code_table(elf, timings)
     spent = np.zeros(len(code), np.uint64)
     tables = ffi.from_buffer(code), ffi.from_buffer("uint64_t[]", spent)
-    counter = ffi.new("counter *", (*tables, start, len(code)))
+    calls = (ctypes.cast(call, ctypes.c_void_p).value for call in (uclib.uc_reg_read, uclib.uc_reg_write))
+    counter = ffi.new("counter *", (*tables, start, len(code), *calls, arm_const.UC_ARM_REG_CPSR))
     _add_hook(engine, const.UC_HOOK_BLOCK, "count_block", counter)
     if timings and timings.overlaps:  # the other cores have no unaligned access
         _add_hook(engine, const.UC_HOOK_MEM_READ | const.UC_HOOK_MEM_WRITE, "count_access", counter)

@@ -43,6 +43,8 @@ BODIES = {  # cycles on the M0, the M3 and the M4; None where it cannot run that
     "b 2f; nop; 2: add.w r2, r2, #1": (None, 3, 3),
     "b 2f; nop; nop; 2: add.w r2, r2, #1": (None, 4, 4),  # a wide target that is not aligned
     "cmp r1, #0; ite eq; addeq r2, #1; addne r2, #2": (None, 3, 3),
+    # Unicorn's hook on that load would leave the rest in the IT block.
+    "cmp r1, #0; ite eq; ldreq r2, [r0]; addne r2, #1; b 2f; nop; 2: cmp r1, #1; bne 3f; nop; 3:": (None, 9, 9),
     "cmp.w r1, #0; it ne; addne r2, #1": (None, 3, 3),
     "ldrd r2, r3, [r0]; ldm r0, {r2, r3}; ldr r2, [r0]; strd r1, r1, [r0]": (None, 3 + 3 + 2 + 3, 3 + 3 + 2 + 3),
     "ldr r2, [r0, #2]": (None, 3, 3),
