@@ -64,7 +64,7 @@ class OctaveCanvas(Canvas):
     def __init__(self, search: Search, scanner: Scanner, level: OctaveLevel, frame: Size) -> None:
         self._search, self._scanner, self.chain, grid = search, scanner, level.chain, level.chain.grid
         skipped = 0 if self.chain.color else min((level.octave, *level.sources))  # chroma is never halved
-        self.zoom = 1 << skipped
+        self.zoom, self._zoomed_level = 1 << skipped, level
         self._level = level = replace(
             level, octave=level.octave - skipped, sources=tuple(octave - skipped for octave in level.sources)
         )
@@ -87,14 +87,14 @@ class OctaveCanvas(Canvas):
 
     def fitness(self, pictures: Pixels) -> Fitness:
         if any(each.margin for each in self.chain.later):  # which would see the next picture
-            return np.concatenate([self._in_column(picture, 1, 0) for picture in pictures])
+            return np.concatenate([self._in_column(self._zoomed_level, self.zoomed(each), 1, 0) for each in pictures])
         stack = self.spaced(pictures)
         column = padded(stack.reshape(-1, *stack.shape[2:]), "edge", (0, self.period))
-        return self._in_column(column, len(pictures), stack.shape[1])
+        return self._in_column(self._level, column, len(pictures), stack.shape[1])
 
-    def _in_column(self, column: Pixels, count: int, spacing: int) -> Fitness:
-        visits = self._scanner.scan(Pyramid(*self._search.planes(column)), self._level).visits
-        rows = spacing * UNIT_RATIO // (self._level.shrink * self._level.step)
+    def _in_column(self, level: Level, column: Pixels, count: int, spacing: int) -> Fitness:
+        visits = self._scanner.scan(Pyramid(*self._search.planes(column)), level).visits
+        rows = spacing * UNIT_RATIO // (level.shrink * level.step)
         columns = visits[0].columns
         places = (np.arange(count) * rows + self._row) * columns + self._column
         depths, sums, totals = np.zeros((3, count), np.int64)
