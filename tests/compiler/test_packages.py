@@ -200,7 +200,7 @@ def test_the_arduino_library_runs_on_an_uno(tmp_path):
     shell("gcc", "-O2", SUPPORT / "run_uno.c", "-lsimavr", "-lelf", "-o", tmp_path / "run_uno")
 
     canvas = smallest_canvas(plan_search(model, scan), frame)
-    face = canvas.zoomed(find_object(canvas, 0, 20).best)
+    face = canvas.zoomed(find_object(canvas, 0, 100).best)
     seen = np.pad(face, ((0, frame[1] - len(face)), (0, frame[0] - face.shape[1])), "edge")
     np.stack([seen, seen, seen, 0 * seen]).tofile(tmp_path / "frames")
 
