@@ -5,7 +5,8 @@ import pytest
 
 from cascadec.detector.features import gradients
 from cascadec.detector.model import Stage
-from cascadec.trainer.calibrating.floors import OPEN, choose_floors, lax_enough
+from cascadec.trainer.calibrating.floor_search import OPEN, choose_floors
+from cascadec.trainer.calibrating.floors import lax_enough
 from cascadec.trainer.calibrating.threshold import choose_threshold
 from cascadec.trainer.learning.soft.boosting import row_scorer
 from cascadec.trainer.learning.soft.trees import TreeGrower, regression_trees, row_tree

@@ -15,7 +15,7 @@ from cascadec.detector.boxes import stretched
 from cascadec.detector.errors import InputError
 from cascadec.detector.model import Layer, Model, Network, Pass, Size, Strongest
 
-from ..calibrating.floors import OPEN
+from ..calibrating.floor_search import OPEN
 from ..job import Job
 from ..parallel import tracked
 from ..presets import SMALL_TRAITS, TRAITS

@@ -9,7 +9,7 @@ from cascadec.detector.arrays import Ints, Pixels
 from cascadec.detector.cascade import Cascade
 from cascadec.detector.model import Pass, Stage, Tree
 
-from ...calibrating.floors import OPEN
+from ...calibrating.floor_search import OPEN
 from ...checkpoints import State
 from ...parallel import in_slices
 from ...recipe import SoftPass

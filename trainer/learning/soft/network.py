@@ -10,7 +10,7 @@ from cascadec.detector.arrays import Floats, Ints, Pixels, Reals
 from cascadec.detector.model import Layer, Network, Pass, Stage, Tree
 from cascadec.detector.progress import Progress
 
-from ...calibrating.floors import OPEN
+from ...calibrating.floor_search import OPEN
 from ...recipe import NetworkRecipe
 from ...samples.pool import SCORE_UNIT, losses
 from .boosting import SIGNS, Booster

@@ -11,7 +11,8 @@ from cascadec.detector.errors import InputError
 from cascadec.detector.model import Model, Network, Pass, Refinement, Stage
 from cascadec.detector.scanning.pyramid import halve
 
-from ...calibrating.floors import OPEN, with_floors
+from ...calibrating.floor_search import OPEN
+from ...calibrating.floors import with_floors
 from ...checkpoints import State
 from ...job import Job
 from ...parallel import tracked
