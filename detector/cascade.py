@@ -94,10 +94,12 @@ class Cascade:
         """What the stages so far add up to in each of a stack of windows, floors aside: (floors, count)."""
         sums = np.empty((len(self._floors), len(patches)), np.int32)
         reader, xs, ys = self.patch_reader(patches)
-        _accumulate(reader, self._table, self._bounds, xs, ys, sums)
         if not self._network:
+            _accumulate(reader, self._table, self._bounds, xs, ys, sums)
             return sums
-        return np.vstack([sums, self._run_network(reader, descriptions(reader, xs, ys), ys, sums[-1])[0]])
+        rows = descriptions(reader, xs, ys)
+        _accumulate(of_rows(reader, rows), self._table, self._bounds, xs, np.arange(len(xs), dtype=np.int32), sums)
+        return np.vstack([sums, self._run_network(reader, rows, ys, sums[-1])[0]])
 
     def patch_reader(self, patches: Pixels) -> tuple[Reader, Ints, Ints]:
         """A reader for a stack of windows, and their corners."""

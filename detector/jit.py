@@ -46,13 +46,16 @@ def kernel(function: Function) -> Function:
 
 
 def hot_kernel(function: Function) -> Function:
-    """A kernel that allocates nothing, and so needs no reference counts in its loops."""
+    """A kernel that allocates nothing, and so needs no reference counts in its loops.
+
+    Prefer it: allocating, or calling numpy on arrays, makes a kernel several times slower to compile.
+    """
     return cast(Function, _cached(numba.njit(**_KERNEL, _nrt=False)(function)))
 
 
 def inlined(function: Function) -> Function:
-    """A helper of kernels, compiled into each caller."""
-    return cast(Function, numba.njit(**_INLINED)(function))
+    """A helper of hot kernels. It is pasted into each caller, so that it is not first compiled by itself."""
+    return cast(Function, numba.njit(**_INLINED, inline="always")(function))
 
 
 def implements(method: Callable[..., Any], owner: type) -> Callable[[Function], Function]:

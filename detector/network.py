@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .arrays import Ints, Pixels
 from .errors import InputError
-from .jit import inlined, kernel
+from .jit import hot_kernel, inlined
 from .model import MAX_UNITS, Layer, Network, Points
 from .model.turn import Turn
 
@@ -41,7 +41,10 @@ class Evaluator:
 
     def __call__(self, descriptions: Pixels) -> dict[str, Ints]:
         """Each output by name, clamped, for each description."""
-        return dict(zip(self._names, _outputs(descriptions, self._layers, self._limits), strict=True))
+        outputs = np.empty((len(self._limits), len(descriptions)), np.int32)
+        scratch = np.empty(MAX_UNITS, np.int16), np.empty(MAX_UNITS, np.int32), np.empty(MAX_UNITS, np.uint8)
+        _evaluate(descriptions, self._layers, self._limits, *scratch, outputs)
+        return dict(zip(self._names, outputs, strict=True))
 
 
 def choose_labels(network: Network, outputs: dict[str, Ints], boxes: Ints | None) -> tuple[Ints, Ints]:
@@ -89,14 +92,11 @@ def turned(network: Network, turn: Turn) -> Network:
     return replace(network, layers=(*network.layers[:-1], reordered))
 
 
-@kernel
-def _outputs(descriptions: Pixels, layers: tuple[_Packed, ...], limits: Ints) -> Ints:
-    outputs = np.empty((len(limits), len(descriptions)), np.int32)
-    gathered, units, clamped = (
-        np.empty(MAX_UNITS, np.int16),
-        np.empty(MAX_UNITS, np.int32),
-        np.empty(MAX_UNITS, np.uint8),
-    )
+@hot_kernel
+def _evaluate(
+    descriptions: Pixels, layers: tuple[_Packed, ...], limits: Ints,
+    gathered: NDArray[np.int16], units: Ints, clamped: Pixels, outputs: Ints,
+) -> None:  # fmt: skip
     for row in range(len(descriptions)):
         values = descriptions[row]
         for layer in layers:
@@ -106,7 +106,6 @@ def _outputs(descriptions: Pixels, layers: tuple[_Packed, ...], limits: Ints) ->
                 values[unit] = min(max(units[unit], 0), 255)
         for unit in range(len(limits)):
             outputs[unit, row] = min(max(units[unit], -limits[unit]), limits[unit])
-    return outputs
 
 
 @inlined

@@ -13,7 +13,7 @@ The tables are logarithms, so a difference of two bytes is a ratio, and hardly c
 A patch in colour has the rows of its grid below those of its grey pixels.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Ints, Pixels
 from ..errors import InputError
-from ..jit import implements, inlined, kernel
+from ..jit import hot_kernel, implements, inlined
 from ..model import Feature, Size, chroma_grid
 from ..model.turn import Turn
 from ..pixel_formats import NEUTRAL
@@ -35,12 +35,25 @@ CHANNELS = 6
 TEXTURE = np.rint(61 * np.log1p(np.arange(256) / 4)).astype(np.uint8)  # of a quarter of the sum, at most 255
 SHADE = np.rint(90 * np.log1p(np.arange(256) / 16)).astype(np.uint8)
 TINT = np.concatenate([NEUTRAL - SHADE[NEUTRAL:0:-1] // 2, NEUTRAL + SHADE[:NEUTRAL] // 2])
+# Every channel is one pixel against the mean of two others, which may be the same one: their x and y in a 3×3.
+_COMPARED = np.array(
+    [
+        (1, 1, 2, 1, 2, 1),
+        (1, 1, 1, 2, 1, 2),
+        (1, 1, 2, 2, 2, 2),
+        (2, 1, 1, 2, 1, 2),
+        (1, 1, 0, 1, 2, 1),
+        (1, 1, 1, 0, 1, 2),
+    ]
+)
 
 
 class ChannelReader(NamedTuple):
-    image: Pixels
-    views: NDArray[np.int64]  # for each view in use: its width and height, its first pixel's x and y, and their steps
-    grids: NDArray[np.int64]  # the same for the grid of chroma below the window; no rows without colour
+    pixels: Pixels
+    stride: int
+    window: Size
+    views: NDArray[np.int64]  # those in use
+    sources: NDArray[np.uint32]  # for each view, how far its pixels and then its chroma lie from the window's corner
     offsets: NDArray[np.uint32]  # two a feature
     descriptions: Pixels  # one a view, end to end
     patch: Pixels
@@ -84,12 +97,13 @@ def turned(feature: Feature, window: Size, turn: Turn) -> Feature:
 
 def reader(image: Pixels, window: Size, features: Ints, color: bool = False) -> ChannelReader:
     used, length, area = np.flatnonzero(np.bincount(features[:, 2])), description_length(window, color), prod(window)
-    grids = [view_geometry(int(view), chroma_grid(window)) for view in used if color]
     offsets = features[:, :2] + length * np.searchsorted(used, features[:, 2:])
     return ChannelReader(
-        image,
-        np.array([view_geometry(int(view), window) for view in used], np.int64),
-        np.array(grids, np.int64).reshape(-1, 8),
+        image.reshape(-1),
+        image.shape[1],
+        window,
+        used,
+        _sources(tuple(used.tolist()), window, image.shape[1], color),
         offsets.astype(np.uint32).reshape(-1),
         np.empty(len(used) * length, np.uint8),
         np.empty(area, np.uint8),
@@ -101,23 +115,15 @@ def describe_all(patches: Pixels, color: bool = False) -> Pixels:
     """The description of each of a stack of windows."""
     count, rows, width = patches.shape
     height = 4 * rows // 5 if color else rows
-    descriptions = np.full((count, description_length((width, height), color)), NEUTRAL, np.uint8)
-    _describe_all(np.ascontiguousarray(patches[:, :height]).reshape(count, height * width), width, descriptions)
-    if color:
-        grids = patches[:, height:, : 2 * chroma_grid((width, height))[0]]
-        descriptions[:, description_length((width, height)) : -1] = TINT[grids].reshape(count, prod(grids.shape[1:]))
-    return descriptions
+    tops = np.arange(0, count * rows, rows, dtype=np.int32)
+    stack = reader(np.ascontiguousarray(patches).reshape(-1, width), (width, height), np.zeros((1, 3), np.int32), color)
+    return descriptions(stack, np.zeros_like(tops), tops)
 
 
-@kernel
 def descriptions(reader: Any, xs: Ints, ys: Ints) -> Pixels:
     """The description of the window at each corner, for a reader whose features have one view."""
     rows = np.empty((len(xs), len(reader.descriptions)), np.uint8)
-    for n in range(len(xs)):
-        enter(reader, xs[n], ys[n])
-        row = rows[n]
-        for at in range(len(row)):
-            row[at] = reader.descriptions[at]
+    _describe_windows(reader, xs, ys, rows)
     return rows
 
 
@@ -128,11 +134,28 @@ def of_rows(reader: Any, rows: Pixels) -> PixelReader:
 
 def mirrored(reader: ChannelReader) -> ChannelReader:
     """The reader whose views are each reversed in x."""
-    views, grids = reader.views.copy(), reader.grids.copy()
-    for each in (views, grids):
-        each[:, 2:4] += (each[:, :1] - 1) * each[:, 4:6]
-        each[:, 4:6] *= -1
-    return reader._replace(views=views, grids=grids)
+    views, color = reader.views ^ 2, reader.sources.shape[1] > len(reader.patch)
+    return reader._replace(views=views, sources=_sources(tuple(views.tolist()), reader.window, reader.stride, color))
+
+
+@lru_cache(64)
+def _sources(views: tuple[int, ...], window: Size, stride: int, color: bool) -> NDArray[np.uint32]:
+    def of_view(view: int) -> NDArray[np.int64]:
+        xs, ys = _view_pixels(view, window)
+        if not color:
+            return ys * stride + xs
+        columns, rows = _view_pixels(view, chroma_grid(window))
+        blues = (window[1] + rows) * stride + 2 * columns
+        return np.append(ys * stride + xs, np.column_stack([blues, blues + 1]))
+
+    return np.array([of_view(view) for view in views], np.uint32)
+
+
+def _view_pixels(view: int, window: Size) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The x and the y in the window of each of the view's pixels."""
+    width, height, x, y, along_x, along_y, down_x, down_y = view_geometry(view, window)
+    rows, columns = np.divmod(np.arange(width * height), width)
+    return x + columns * along_x + rows * down_x, y + columns * along_y + rows * down_y
 
 
 def _turn(view: int) -> Turn:
@@ -143,13 +166,11 @@ def _turn(view: int) -> Turn:
 def _describe(patch: Pixels, width: int, sums: NDArray[np.uint16], out: Pixels) -> None:
     """The patch is one flat row here, so that each loop vectorises. Values that wrap round an edge go unused."""
     across, down, count = width // 2, len(patch) // width // 2, len(patch) - 2 * width - 2
-    sizes, pairs, here = sums[0], sums[1], width + 1
+    sizes, pairs = sums[0], sums[1]
     for channel in range(CHANNELS):
-        # Every channel is one pixel against the mean of two others, which may be the same one.
-        own, first, second = (
-            (0, 1, 1), (0, width, width), (0, width + 1, width + 1), (1, width, width), (0, -1, 1), (0, -width, width)
-        )[channel]  # fmt: skip
-        p, q, r = patch[here + own :], patch[here + first :], patch[here + second :]
+        p = patch[_COMPARED[channel, 0] + _COMPARED[channel, 1] * width :]
+        q = patch[_COMPARED[channel, 2] + _COMPARED[channel, 3] * width :]
+        r = patch[_COMPARED[channel, 4] + _COMPARED[channel, 5] * width :]
         for n in range(count):
             mean = np.uint8((q[n] + r[n]) >> 1)
             sizes[n] = np.uint8(max(p[n], mean) - min(p[n], mean))
@@ -173,41 +194,27 @@ def _describe(patch: Pixels, width: int, sums: NDArray[np.uint16], out: Pixels) 
 
 
 @inlined
-def _describe_color(grid: Pixels, view: NDArray[np.int64], out: Pixels) -> None:
-    """Fill in the end of `out`."""
-    columns, rows, first_x, first_y, along_x, along_y, down_x, down_y = view
-    at = len(out) - 1 - 2 * columns * rows
-    for row in range(rows):
-        for n in range(columns):
-            x, y = first_x + row * down_x + n * along_x, first_y + row * down_y + n * along_y
-            out[at], out[at + 1] = TINT[grid[y, 2 * x]], TINT[grid[y, 2 * x + 1]]
-            at += 2
-    out[at] = NEUTRAL
+def _describe_view(reader: ChannelReader, number: int, x: int, y: int, out: Pixels) -> None:
+    corner, sources, patch = np.uint64(y * reader.stride + x), reader.sources[number], reader.patch
+    for n in range(len(patch)):
+        patch[n] = reader.pixels[corner + sources[n]]
+    out[len(out) - 1] = NEUTRAL  # the tint of grey; without colour, the zero takes its place
+    for n in range(len(patch), len(sources)):
+        out[len(out) - 1 - len(sources) + n] = TINT[reader.pixels[corner + sources[n]]]
+    _describe(patch, reader.window[reader.views[number] & 1], reader.sums, out)
 
 
-@kernel
-def _describe_all(patches: Pixels, width: int, descriptions: Pixels) -> None:
-    sums = np.empty((2, patches.shape[1]), np.uint16)
-    for n in range(len(patches)):
-        _describe(patches[n], width, sums, descriptions[n])
+@hot_kernel
+def _describe_windows(reader: ChannelReader, xs: Ints, ys: Ints, rows: Pixels) -> None:
+    for n in range(len(xs)):
+        _describe_view(reader, 0, xs[n], ys[n], rows[n])
 
 
 @implements(enter, ChannelReader)
 def _enter(reader: ChannelReader, x: int, y: int) -> Any:
     length = len(reader.descriptions) // len(reader.views)
     for number in range(len(reader.views)):
-        width, height, first_x, first_y, along_x, along_y, down_x, down_y = reader.views[number]
-        for row in range(height):
-            left, top = x + first_x + row * down_x, y + first_y + row * down_y
-            target = reader.patch[row * width :]
-            for n in range(width):
-                target[n] = reader.image[np.uint64(top + n * along_y), np.uint64(left + n * along_x)]
-        _describe(reader.patch, width, reader.sums, reader.descriptions[number * length :])
-        if len(reader.grids):
-            below = y + (width if along_y else height)
-            _describe_color(
-                reader.image[below:, x:], reader.grids[number], reader.descriptions[: (number + 1) * length]
-            )
+        _describe_view(reader, number, x, y, reader.descriptions[number * length : (number + 1) * length])
     return 0
 
 

@@ -7,15 +7,16 @@ or how much the log pixels vary, across or down, in the cell of 4×4 whose top l
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Ints, Pixels
 from ..errors import InputError
-from ..jit import inlined, kernel
+from ..jit import hot_kernel, inlined
 from ..model import Feature, Size
 from ..model.turn import Turn
-from . import pixels
 from .channels import TEXTURE
-from .log_pixels import logarithms
+from .log_pixels import take_logarithms
+from .pixels import PixelReader
 
 CELL = 4  # pixels along a side
 STRIDE = 2  # from one cell to the next, and from one window to the next
@@ -52,17 +53,18 @@ def turned(feature: Feature, window: Size, turn: Turn) -> Feature:
     return place(*feature[:3]) + place(*feature[3:])
 
 
-def reader(image: Pixels, window: Size, features: Ints) -> pixels.PixelReader:
+def reader(image: Pixels, window: Size, features: Ints) -> PixelReader:
     """For the windows whose corner is at an even x and y."""
-    return pixels.reader(_planes(logarithms(image)), window, _in_planes(features.reshape(-1, 3), len(image)))
+    height, width = image.shape
+    return PixelReader(_planes(image), width, _offsets(features.reshape(-1, 3), width, height))
 
 
 def describe_all(patches: Pixels) -> Pixels:
     """The bytes at the `places` of each of a stack of windows."""
     count, height, width = patches.shape
-    planes = _planes(logarithms(patches).reshape(-1, width)).reshape(2, count, height * width)
-    xs, ys = _in_planes(np.array(places((width, height)), np.int32), height).T
-    return np.asarray(np.take(np.hstack([*planes]), ys * width + xs, axis=1))
+    planes = _planes(patches.reshape(-1, width)).reshape(2, count, height * width)
+    offsets = _offsets(np.array(places((width, height)), np.int32), width, height)
+    return np.asarray(np.take(np.hstack([*planes]), offsets, axis=1))
 
 
 @cache
@@ -70,38 +72,44 @@ def _known(window: Size) -> frozenset[Place]:
     return frozenset(places(window))
 
 
-@kernel
-def _in_planes(named: Ints, height: int) -> Ints:
-    """Each place as an x and y in the `_planes` of an image of that height."""
-    points = np.empty((len(named), 2), np.int32)
+def _offsets(named: Ints, width: int, height: int) -> NDArray[np.uint32]:
+    """Where each place lies in the `_planes` of an image of that size."""
+    offsets = np.empty(len(named), np.uint32)
+    _find_offsets(named, width, height, offsets)
+    return offsets
+
+
+@hot_kernel
+def _find_offsets(named: Ints, width: int, height: int, offsets: NDArray[np.uint32]) -> None:
     for n in range(len(named)):
         x, y, channel = named[n, 0], named[n, 1], named[n, 2]
-        points[n, 0], points[n, 1] = x + (channel == DOWN), y + (channel == ZERO) + height * (channel != PIXEL)
-    return points
+        offsets[n] = x + (channel == DOWN) + width * (y + (channel == ZERO) + height * (channel != PIXEL))
 
 
-@kernel
-def _planes(logs: Pixels) -> Pixels:
-    """The log pixels, and below them a plane in which each cell has its two bytes at its corner, above two zeros."""
-    height, width = logs.shape
-    planes = np.zeros(2 * logs.size, np.uint8)
-    flat, count = logs.reshape(-1), max(logs.size - (CELL - 1) * width, 0)
-    for n in range(logs.size):
-        planes[n] = flat[n]
-    # The image is one flat row here, so that the loop vectorises. Values that wrap round an edge go unused.
-    across, down = np.empty(count, np.uint16), np.empty(count, np.uint16)
-    a, b, c, d = flat, flat[width:], flat[2 * width :], flat[3 * width :]
+def _planes(image: Pixels) -> Pixels:
+    """The log pixels, and after them a plane in which each cell has its two bytes at its corner, above two zeros."""
+    height, width = image.shape
+    planes, count = np.zeros((2, image.size), np.uint8), max(height - CELL + 1, 0) * width
+    take_logarithms(image.reshape(-1), planes[0])
+    _pool(planes[0], width, np.empty(count, np.uint16), np.empty(count, np.uint16), planes[1])
+    return planes.reshape(-1)
+
+
+@hot_kernel
+def _pool(logs: Pixels, width: int, across: NDArray[np.uint16], down: NDArray[np.uint16], cells: Pixels) -> None:
+    """The image is one flat row here, so that the loop vectorises. Values that wrap round an edge go unused."""
+    count = len(across)
+    a, b, c, d = logs, logs[width:], logs[2 * width :], logs[3 * width :]
     for n in range(count - 1):
         across[n] = _gap(a[n], a[n + 1]) + _gap(b[n], b[n + 1]) + _gap(c[n], c[n + 1]) + _gap(d[n], d[n + 1])
     for n in range(count):
         down[n] = _gap(a[n], b[n]) + _gap(b[n], c[n]) + _gap(c[n], d[n])
     for top in range(0, count, STRIDE * width):
-        p, q, out = across[top:], down[top:], planes[logs.size + top :]
+        p, q, out = across[top:], down[top:], cells[top:]
         for cell in range((width - CELL) // STRIDE + 1):
             x = STRIDE * cell
             out[x] = TEXTURE[np.uint16(min((p[x] + p[x + 1] + p[x + 2]) >> 1, 255))]
             out[x + 1] = TEXTURE[np.uint16(min((q[x] + q[x + 1] + q[x + 2] + q[x + 3]) >> 1, 255))]
-    return planes.reshape(2 * height, width)
 
 
 @inlined

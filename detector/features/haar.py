@@ -185,7 +185,9 @@ def samples(patches: Pixels, last_shape: int = UPRIGHT) -> Samples:
     planes = reader.sums.reshape(last_shape + 1, -1, width + 2)
     rows = np.arange(height + 2)[:, None] + height * np.arange(count)
     sums = np.ascontiguousarray(planes[:, rows].transpose(0, 1, 3, 2))
-    return Samples(sums.reshape((last_shape + 1) * (height + 2) * (width + 2), count), _gains(reader, count, height))
+    gains = np.empty(count, np.int32)
+    _find_gains(reader, height, gains)
+    return Samples(sums.reshape((last_shape + 1) * (height + 2) * (width + 2), count), gains)
 
 
 def sample_terms(features: Ints, window: Size) -> Sums:
@@ -194,12 +196,10 @@ def sample_terms(features: Ints, window: Size) -> Sums:
     return terms
 
 
-@kernel
-def _gains(reader: HaarReader, count: int, height: int) -> Ints:
-    gains = np.empty(count, np.int32)
-    for n in range(count):
+@hot_kernel
+def _find_gains(reader: HaarReader, height: int, gains: Ints) -> None:
+    for n in range(len(gains)):
         gains[n] = _gain(reader, np.uint64(n * height * reader.stride))
-    return gains
 
 
 @hot_kernel

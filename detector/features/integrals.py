@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Pixels
-from ..jit import inlined, kernel
+from ..jit import hot_kernel, inlined, kernel
 
 Sums = NDArray[np.uint32]
 
 
-@kernel
+@hot_kernel
 def integrate(image: Pixels, squared: bool, out: Sums) -> None:
     """out[y, x] becomes the sum of the pixels, or their squares, above and to the left of the corner x, y."""
     out[0] = 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Ints, Pixels
-from ..jit import kernel
+from ..jit import hot_kernel
 from ..model import Size
 from . import pixels
 from .pixels import check, check_window, turned
@@ -19,12 +19,12 @@ def reader(image: Pixels, window: Size, features: Ints) -> pixels.PixelReader:
 
 
 def logarithms(image: Pixels) -> Pixels:
-    return _look_up(image.reshape(-1)).reshape(image.shape)
+    logs = np.empty(image.shape, np.uint8)
+    take_logarithms(image.reshape(-1), logs.reshape(-1))
+    return logs
 
 
-@kernel
-def _look_up(grey: Pixels) -> Pixels:
-    logs = np.empty(len(grey), np.uint8)
+@hot_kernel
+def take_logarithms(grey: Pixels, logs: Pixels) -> None:
     for n in range(len(grey)):
         logs[n] = LOG_PIXEL[grey[n]]
-    return logs

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Ints, Pixels
 from ..errors import InputError
-from ..jit import implements, kernel
+from ..jit import hot_kernel, implements
 from ..model import Feature, Size
 from ..model.turn import Turn
 from .kind import enter, value
@@ -34,15 +34,15 @@ def turned(feature: Feature, window: Size, turn: Turn) -> Feature:
 
 
 def reader(image: Pixels, window: Size, features: Ints) -> PixelReader:
-    return PixelReader(image.reshape(-1), image.shape[1], _offsets(features.reshape(-1), image.shape[1]))
+    offsets = np.empty(features.size // 2, np.uint32)
+    _find_offsets(features.reshape(-1), image.shape[1], offsets)
+    return PixelReader(image.reshape(-1), image.shape[1], offsets)
 
 
-@kernel
-def _offsets(points: Ints, stride: int) -> NDArray[np.uint32]:
-    offsets = np.empty(len(points) // 2, np.uint32)
+@hot_kernel
+def _find_offsets(points: Ints, stride: int, offsets: NDArray[np.uint32]) -> None:
     for n in range(len(offsets)):
         offsets[n] = points[2 * n] + points[2 * n + 1] * stride
-    return offsets
 
 
 # Indices are unsigned throughout, as numba checks every signed one for a minus sign.

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Ints
 from ..boxes import Hits
-from ..jit import inlined, kernel
+from ..jit import hot_kernel, inlined
 from ..model import Chain, Grouping, Size
 from ..scanning.kinds import level_kind
 from ..scanning.options import Search
@@ -54,7 +54,9 @@ def grouped(rule: tuple[Any, ...], search: Search, hits: LevelHits, room: int) -
 
 
 def _means(rule: tuple[Any, ...], chain: Chain, boxes: Ints) -> Hits:
-    _, groups, counts = np.unique(_roots(rule, boxes, index_boxes(boxes)), return_inverse=True, return_counts=True)
+    roots = np.arange(len(boxes), dtype=np.int32)
+    _link(rule, boxes, index_boxes(boxes), np.empty_like(roots), roots)
+    _, groups, counts = np.unique(roots, return_inverse=True, return_counts=True)
     # The sums are exact in doubles, and a quotient of one half is too, so this rounds halves to even.
     x, y, width, height = (np.rint(np.bincount(groups, column) / counts).astype(np.int32) for column in boxes.T)
     means = np.stack([x, y, width, level_kind(chain).heights(chain, width, height)], axis=1)
@@ -69,10 +71,9 @@ def _root(parents: Ints, member: int) -> int:
     return member
 
 
-@kernel
-def _roots(rule: Any, rows: Ints, index: BoxIndex) -> Ints:
-    """For each row, a number that those of one group share."""
-    parents, others = np.arange(len(rows), dtype=np.int32), np.empty(len(rows), np.int32)
+@hot_kernel
+def _link(rule: Any, rows: Ints, index: BoxIndex, others: Ints, parents: Ints) -> None:
+    """Each row starts as its own parent, and ends with one that its whole group shares."""
     for one in range(len(rows)):
         slack = (rows[one, 2] + rows[one, 3]) // 10
         for other in others[: near(index, rows[one], slack, others)]:
@@ -80,4 +81,3 @@ def _roots(rule: Any, rows: Ints, index: BoxIndex) -> Ints:
                 parents[_root(parents, other)] = _root(parents, one)
     for member in range(len(rows)):
         parents[member] = _root(parents, member)
-    return parents

@@ -10,6 +10,8 @@ from ..jit import inlined
 
 _ORIGIN = 1 << 19  # makes every coordinate positive
 
+Sides = Any  # a box's x, y, width and height, as a row or a tuple
+
 
 class BoxIndex(NamedTuple):
     """Boxes in order of their rank, then of their strip, then of x.
@@ -39,7 +41,7 @@ _inlined_key: Any = inlined(_key)
 
 
 @inlined
-def shared_sides(a: Ints, b: Ints) -> tuple[int, int]:
+def shared_sides(a: Sides, b: Sides) -> tuple[int, int]:
     """The width and the height of what two boxes have in common. Where that is nothing, both are 0."""
     width = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
     height = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])
@@ -47,13 +49,32 @@ def shared_sides(a: Ints, b: Ints) -> tuple[int, int]:
 
 
 @inlined
-def near(index: BoxIndex, box: Ints, slack: int, found: Ints) -> int:
+def box_at(rows: Ints, n: int) -> Sides:
+    """A row as a tuple, which is quicker to compile than an array."""
+    return np.int64(rows[n, 0]), np.int64(rows[n, 1]), np.int64(rows[n, 2]), np.int64(rows[n, 3])
+
+
+@inlined
+def _count_below(keys: NDArray[np.int64], key: int) -> int:
+    """`np.searchsorted`, which is slow to compile."""
+    low, high = 0, len(keys)
+    while low < high:
+        middle = (low + high) >> 1
+        if keys[middle] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@inlined
+def near(index: BoxIndex, box: Sides, slack: int, found: Ints) -> int:
     """Put in `found` the number of every box within `slack` pixels of this one, and of a few more. Return how many."""
     count, top = 0, box[1] + _ORIGIN
     for rank in index.ranks:
         reach = slack + (1 << rank)
         for strip in range((top - reach) >> rank, ((top + box[3] + slack) >> rank) + 1):
-            at = np.searchsorted(index.keys, _inlined_key(rank, strip, box[0] - reach))
+            at = _count_below(index.keys, _inlined_key(rank, strip, box[0] - reach))
             last = _inlined_key(rank, strip, box[0] + box[2] + slack)
             while at < len(index.keys) and index.keys[at] <= last:
                 found[count] = index.numbers[at]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Ints
-from ..jit import implements, kernel
+from ..jit import hot_kernel, implements
 from ..model import Neighbors, Size
 from ..scanning.options import Search
 from .groups import HITS_AN_OBJECT, capacity, grouped, linked
@@ -23,7 +23,8 @@ def objects(settings: Neighbors, search: Search, hits: LevelHits, picture: Size,
     groups, truncated = grouped(NeighborRule(settings.min_neighbors > 0), search, hits, room)
     if not settings.min_neighbors:
         return Merged(groups, truncated)
-    kept = _unhidden(groups.boxes, groups.sums, index_boxes(groups.boxes), settings.min_neighbors)
+    kept, others = np.ones(len(groups.sums), np.bool_), np.empty(len(groups.sums), np.int32)
+    _hide(groups.boxes, groups.sums, index_boxes(groups.boxes), settings.min_neighbors, others, kept)
     return reported(Merged(groups.take(kept), truncated), search, room // HITS_AN_OBJECT)
 
 
@@ -34,10 +35,9 @@ def _linked(rule: NeighborRule, a: Ints, b: Ints) -> Any:
     return rule.links and 10 * max(across, down) <= min(a[2], b[2]) + min(a[3], b[3])
 
 
-@kernel
-def _unhidden(rows: Ints, counts: Ints, index: BoxIndex, min_neighbors: int) -> Flags:
+@hot_kernel
+def _hide(rows: Ints, counts: Ints, index: BoxIndex, min_neighbors: int, others: Ints, kept: Flags) -> None:
     """Groups too small for OpenCV to report stay as well, for thresholds below the default, but hide nothing."""
-    kept, others = np.ones(len(rows), np.bool_), np.empty(len(rows), np.int32)
     for outer in range(len(rows)):
         (x, y, width, height), count = rows[outer], counts[outer]
         if count > min_neighbors:
@@ -48,4 +48,3 @@ def _unhidden(rows: Ints, counts: Ints, index: BoxIndex, min_neighbors: int) -> 
                 down = box[1] >= y - slack_y and box[1] + box[3] <= y + height + slack_y
                 if inner != outer and across and down and (count > counts[inner] or counts[inner] < 3):
                     kept[inner] = False
-    return kept

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..arrays import Flags, Ints
 from ..boxes import Hits
-from ..jit import inlined, kernel
+from ..jit import hot_kernel, inlined
 from ..model import Size, Strongest
 from ..scanning.options import Search
 from .kind import LevelHits, Merged, reached, reported
-from .nearby import BoxIndex, index_boxes, near, shared_sides
+from .nearby import BoxIndex, Sides, box_at, index_boxes, near, shared_sides
 
 # Each object that is reported takes a search of the cells: so much, and so much for each cell and each box in one.
 SEARCH_WORK, CELL_WORK, BOX_WORK = 400, 7, 180
@@ -27,7 +27,8 @@ def objects(settings: Strongest, search: Search, hits: LevelHits, picture: Size,
         for cell in {level.cell for level, _ in hits}
     ).best_first()
     index, by_side = index_boxes(ranked.boxes), settings.measure == "side"
-    kept = _unsuppressed(ranked.boxes, ranked.labels, index, settings.overlap, by_side)
+    kept, others = np.ones(len(ranked.sums), np.bool_), np.empty(len(ranked.sums), np.int32)
+    _suppress(ranked.boxes, ranked.labels, index, settings.overlap, by_side, others, kept)
     if work is None:
         return Merged(ranked.take(kept), False)
     boxes = reached(ranked, search)
@@ -63,7 +64,7 @@ def cells_of(hits: Hits, cell: Size, picture: Size) -> Ints:
 
 
 @inlined
-def _overlap(a: Ints, b: Ints, same_label: bool, percent: int, by_side: bool) -> bool:
+def _overlap(a: Sides, b: Sides, same_label: bool, percent: int, by_side: bool) -> bool:
     width, height = shared_sides(a, b)
     if not same_label:
         return bool(100 * width * height > OTHER_OVERLAP * max(a[2] * a[3], b[2] * b[3]))
@@ -72,12 +73,14 @@ def _overlap(a: Ints, b: Ints, same_label: bool, percent: int, by_side: bool) ->
     return bool(100 * width * height > percent * min(a[2] * a[3], b[2] * b[3]))
 
 
-@kernel
-def _unsuppressed(rows: Ints, labels: Ints, index: BoxIndex, percent: int, by_side: bool) -> Flags:
-    kept, others = np.ones(len(rows), np.bool_), np.empty(len(rows), np.int32)
+@hot_kernel
+def _suppress(
+    rows: Ints, labels: Ints, index: BoxIndex, percent: int, by_side: bool, others: Ints, kept: Flags
+) -> None:
     for best in range(len(rows)):
         if kept[best]:
-            for other in others[: near(index, rows[best], 0, others)]:
-                if other > best and _overlap(rows[best], rows[other], labels[best] == labels[other], percent, by_side):
+            box = box_at(rows, best)
+            for n in range(near(index, box, 0, others)):
+                other = others[n]
+                if other > best and _overlap(box, box_at(rows, other), labels[best] == labels[other], percent, by_side):
                     kept[other] = False
-    return kept

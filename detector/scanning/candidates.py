@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Flags, Ints, Pixels
 from ..cascade import TRAITS, Cascade, Judgement, Outcome
-from ..jit import kernel
+from ..jit import hot_kernel
 from ..model import MOVES, Pass
 from ..parallel import stop_if_cancelled
 from .pyramid import Pyramid
@@ -80,13 +80,17 @@ def carried(sums: Ints, carry: int) -> Ints:
 _SIZE = MOVES.index("size")
 
 
-@kernel
 def moved(boxes: Ints, moves: Ints) -> Ints:
     """Boxes after a pass's moves."""
     result = boxes.copy()
+    _move(result, moves)
+    return result
+
+
+@hot_kernel
+def _move(boxes: Ints, moves: Ints) -> None:
     for n in range(len(boxes)):
         for axis in range(2):
             side = boxes[n, 2 + axis]
-            result[n, axis] += (side * moves[n, axis]) >> 10
-            result[n, 2 + axis] += (side * moves[n, _SIZE]) >> 10
-    return result
+            boxes[n, axis] += (side * moves[n, axis]) >> 10
+            boxes[n, 2 + axis] += (side * moves[n, _SIZE]) >> 10

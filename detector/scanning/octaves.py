@@ -15,7 +15,7 @@ from ..model import MAX_SIDE, Chain, Merge, Size
 from ..pixel_formats import CHROMA_STEP
 from ..work import KEPT_CHROMA, gate_work
 from .level import UNIT_RATIO, Level, PictureRates, RowRates
-from .pyramid import Pyramid, resample, scratch_for
+from .pyramid import Pyramid, resample
 
 MIN_RATIO = 16  # a picture is enlarged twofold at most
 UNROLLED_RATIOS = {32: 3, 45: 6}  # the rates of work take these to have their own code, at so much a level pixel
@@ -77,9 +77,9 @@ class OctaveLevel(Level):
         return min(self.windows(picture)) > 0 and min(picture) >> max((self.octave, *self.sources)) > 0
 
     def pixels(self, pyramid: Pyramid, columns: range, rows: range) -> Pixels:
-        source, image = pyramid.octave(self.octave), np.empty((len(rows), len(columns)), np.uint8)
-        pitch, scratch = 8 * self.ratio, scratch_for(source, len(columns))
-        resample(source, self.position(columns.start), pitch, self.position(rows.start), pitch, scratch, image)
+        pitch = 8 * self.ratio
+        grids = np.array([(self.position(columns.start), pitch, self.position(rows.start), pitch)], np.int64)
+        image: Pixels = resample(pyramid.octave(self.octave), grids, (len(columns), len(rows)))[0]
         return image
 
     def position(self, pixel: Any) -> Any:

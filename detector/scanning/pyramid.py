@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Ints, Pixels
-from ..jit import hot_kernel, inlined, kernel
+from ..jit import hot_kernel, inlined
 from ..model import Pass, Size, chroma_grid
 
 # Resampling counts in 256ths of a source pixel, from the picture's edge. Half a pixel less finds the
 # pixel whose centre is before the sample, and an eighth more rounds to the nearest quarter.
 _TO_QUARTERS = 32 - 128
 
-Scratch = tuple[Pixels, NDArray[np.uint16], Pixels]  # a blended row, and each column's left pixel and weight
+Grids = NDArray[np.int64]  # one a row: the x of its first sample, its pitch across, then the same for y
 
 
 class Pyramid:
@@ -31,10 +31,9 @@ class Pyramid:
 
     def grey_patches(self, octave: int, boxes: Ints, window: Size, margin: int) -> Pixels:
         """Each box (centre x, centre y, width, height, in 64ths of a pixel), resampled to a window less its margin."""
-        patches = np.empty((len(boxes), *window[::-1]), np.uint8)
-        source, (per_x, per_y) = self.octave(octave), (reciprocal(side - 2 * margin) for side in window)
-        _resample_boxes(source, octave, boxes, per_x, per_y, scratch_for(source, window[0]), patches)
-        return patches
+        grids, (per_x, per_y) = np.empty((len(boxes), 4), np.int64), (reciprocal(side - 2 * margin) for side in window)
+        _place_grids(boxes, octave, per_x, per_y, *window, grids)
+        return resample(self.octave(octave), grids, window)
 
     def patches(self, octave: int, boxes: Ints, later: Pass) -> Pixels:
         """The same as a pass sees them, with any chroma below."""
@@ -55,24 +54,23 @@ def chroma_pitch(later: Pass) -> Size:
     return across, down
 
 
-def scratch_for(source: Pixels, columns: int) -> Scratch:
-    """What `resample` needs to make rows of that many columns."""
-    return np.empty(source.shape[1] + 1, np.uint8), np.empty(columns, np.uint16), np.empty(columns, np.uint8)
-
-
 def reciprocal(side: int) -> int:
     """2**14 / side, rounded: it spares the chip a division."""
     return (2**14 + side // 2) // side
 
 
-@kernel
 def halve(image: Pixels) -> Pixels:
     half = np.empty((image.shape[0] // 2, image.shape[1] // 2), np.uint8)
+    _halve(image, half)
+    return half
+
+
+@hot_kernel
+def _halve(image: Pixels, half: Pixels) -> None:
     for y in range(half.shape[0]):
         upper, lower, row = image[2 * y], image[2 * y + 1], half[y]
         for x in range(len(row)):
             row[x] = (((upper[2 * x] + upper[2 * x + 1]) >> 1) + ((lower[2 * x] + lower[2 * x + 1]) >> 1)) >> 1
-    return half
 
 
 @inlined
@@ -82,31 +80,41 @@ def _taps(position: int, count: int) -> tuple[int, int, int]:
     return quarters >> 2, (quarters + 3) >> 2, quarters & 3
 
 
+def resample(source: Pixels, grids: Grids, size: Size) -> Pixels:
+    """An image of that size for each grid of samples, which are blended between rows first, then along them."""
+    images, blended = np.empty((len(grids), size[1], size[0]), np.uint8), np.empty(source.shape[1] + 1, np.uint8)
+    _resample(source, grids, blended, np.empty(size[0], np.uint16), np.empty(size[0], np.uint8), images)
+    return images
+
+
 @hot_kernel
-def resample(source: Pixels, x: int, x_pitch: int, y: int, y_pitch: int, scratch: Scratch, out: Pixels) -> None:
-    """Fill `out` with samples from x, y on: blended between rows first, then along them."""
-    height, width = source.shape
-    blended, lefts, weights = scratch
-    for column in range(len(lefts)):
-        lefts[column], _, weights[column] = _taps(x + column * x_pitch, width)
-    first, last = _taps(x, width)[0], _taps(x + (len(lefts) - 1) * x_pitch, width)[1] + 1
-    span, following = blended[first:last], blended[1:]
-    # Where the columns are the source's own, only those beyond its edges need to be looked up.
-    start, stop = 0, 0
-    if x_pitch == 256 and not (x + _TO_QUARTERS) & 192:
-        start = min(max(-((x + _TO_QUARTERS) >> 8), 0), len(lefts))
-        stop = min(start + len(span), len(lefts))
-    for row in range(out.shape[0]):
-        above, below, weight = _taps(y + row * y_pitch, height)
-        upper, lower, target = source[above, first:last], source[below, first:last], out[row]
-        for n in range(len(span)):
-            span[n] = _blend(upper[n], lower[n], weight)
-        copied = target[start:stop]
-        for n in range(len(copied)):
-            copied[n] = span[n]
-        for begin, end in ((0, start), (stop, len(target))):
-            for column in range(np.uint64(begin), np.uint64(end)):
-                target[column] = _blend(blended[lefts[column]], following[lefts[column]], weights[column])
+def _resample(
+    source: Pixels, grids: Grids, blended: Pixels, lefts: NDArray[np.uint16], weights: Pixels, images: Pixels
+) -> None:
+    """The scratch is a blended row, and each column's left pixel and weight."""
+    (height, width), columns, following = source.shape, len(lefts), blended[1:]
+    for number in range(len(grids)):
+        x, x_pitch, y, y_pitch = grids[number, 0], grids[number, 1], grids[number, 2], grids[number, 3]
+        for column in range(columns):
+            lefts[column], _, weights[column] = _taps(x + column * x_pitch, width)
+        first, last = np.int64(lefts[0]), lefts[columns - 1] + 1 + (weights[columns - 1] > 0)
+        span = blended[first:last]
+        # Where the columns are the source's own, only those beyond its edges need to be looked up.
+        start, stop = 0, 0
+        if x_pitch == 256 and not (x + _TO_QUARTERS) & 192:
+            start = min(max(-((x + _TO_QUARTERS) >> 8), 0), columns)
+            stop = min(start + len(span), columns)
+        for row in range(images.shape[1]):
+            above, below, weight = _taps(y + row * y_pitch, height)
+            upper, lower, target = source[above, first:], source[below, first:], images[number, row]
+            for n in range(len(span)):
+                span[n] = _blend(upper[n], lower[n], weight)
+            copied = target[start:]
+            for n in range(stop - start):
+                copied[n] = span[n]
+            for begin, end in ((0, start), (stop, columns)):
+                for column in range(np.uint64(begin), np.uint64(end)):
+                    target[column] = _blend(blended[lefts[column]], following[lefts[column]], weights[column])
 
 
 @inlined
@@ -115,15 +123,12 @@ def _blend(first: int, second: int, quarters: int) -> np.uint16:
 
 
 @hot_kernel
-def _resample_boxes(
-    source: Pixels, octave: int, boxes: Ints, per_x: int, per_y: int, scratch: Scratch, patches: Pixels
-) -> None:
-    _, height, width = patches.shape
+def _place_grids(boxes: Ints, octave: int, per_x: int, per_y: int, width: int, height: int, grids: Grids) -> None:
     for n in range(len(boxes)):
         x_pitch, y_pitch = ((boxes[n, 2] >> octave) * per_x) >> 12, ((boxes[n, 3] >> octave) * per_y) >> 12
         x = ((boxes[n, 0] * 4) >> octave) - (((width - 1) * x_pitch) >> 1)
         y = ((boxes[n, 1] * 4) >> octave) - (((height - 1) * y_pitch) >> 1)
-        resample(source, x, x_pitch, y, y_pitch, scratch, patches[n])
+        grids[n, 0], grids[n, 1], grids[n, 2], grids[n, 3] = x, x_pitch, y, y_pitch
 
 
 @hot_kernel

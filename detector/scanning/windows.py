@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ..arrays import Flags, Ints
 from ..cascade import Cascade, Outcome
-from ..jit import kernel
+from ..jit import hot_kernel
 from ..model import Chain, Model, Pass
 from ..parallel import stop_if_cancelled
 from .candidates import Candidates, judge_all, moved
@@ -78,9 +78,9 @@ class Scanner:
         strips = [self._strip(pyramid, level, columns, rows, top, height) for top in range(0, len(rows), height)]
         places, exits, sums, moves = strips[0] if len(strips) == 1 else map(np.concatenate, zip(*strips, strict=True))
         visit, thinned = Visit(places, len(columns), Outcome(exits, sums)), thin and level.chain.grid.thinned
-        kept, ranks, xs, ys = _kept(
-            places, exits, sums, self.cascade(gate).depth, thinned, len(columns), columns.start, rows.start, level.step
-        )
+        table, depth = np.empty((4, len(exits)), np.int32), self.cascade(gate).depth
+        count = _keep(places, exits, sums, depth, thinned, len(columns), columns.start, rows.start, level.step, table)
+        kept, ranks, xs, ys = table[0, :count], table[1, :count], table[2, :count], table[3, :count]
         boxes = level.boxes(xs, ys)
         return Candidates.of(places[kept], moved(boxes, moves[ranks]) if gate.refinement else boxes, sums[kept]), visit
 
@@ -96,10 +96,13 @@ class Scanner:
         stop_if_cancelled()
         cascade, rows = self.cascade(level.chain.gate), rows[top : top + height]
         reader = cascade.reader(level.window_pixels(pyramid, columns, rows))
-        places, xs, ys = _corners(len(columns), len(rows), level.step, top * len(columns))
+        places, xs, ys = (np.empty(len(rows) * len(columns), np.int32) for _ in range(3))
+        _list_corners(len(columns), len(rows), level.step, top * len(columns), places, xs, ys)
         if (stage := level.skip_stage(level.chain)) is not None:
             exits = self._skipper(level.chain, stage).run(reader, xs, ys, np.zeros(len(xs), np.int32)).exits
-            judged = _unskipped(exits == stage, len(columns)).nonzero()[0]
+            unskipped = np.ones(len(exits), np.bool_)
+            _skip(exits == stage, len(columns), unskipped)
+            judged = unskipped.nonzero()[0]
             places, xs, ys = places[judged], xs[judged], ys[judged]
         exits, sums = cascade.run(reader, xs, ys, np.zeros(len(xs), np.int32))
         accepted = (exits == cascade.depth).nonzero()[0]
@@ -112,37 +115,33 @@ class Scanner:
         return self._skipping
 
 
-@kernel
-def _corners(columns: int, rows: int, step: int, first: int) -> tuple[Ints, Ints, Ints]:
-    places = np.empty(rows * columns, np.int32)
-    xs, ys = np.empty(rows * columns, np.int32), np.empty(rows * columns, np.int32)
+@hot_kernel
+def _list_corners(columns: int, rows: int, step: int, first: int, places: Ints, xs: Ints, ys: Ints) -> None:
     for row in range(rows):
         for column in range(columns):
             place = row * columns + column
             places[place], xs[place], ys[place] = first + place, column * step, row * step
-    return places, xs, ys
 
 
-@kernel
-def _unskipped(skips: Flags, columns: int) -> Flags:
-    """Which windows are judged, if each that is judged and `skips` passes over the next in its row."""
-    judged = np.ones(len(skips), np.bool_)
+@hot_kernel
+def _skip(skips: Flags, columns: int, judged: Flags) -> None:
+    """Each window that is judged and `skips` passes over the next in its row."""
     for first in range(0, len(skips), columns):
         for place in range(first + 1, first + columns):
             judged[place] = not (judged[place - 1] & skips[place - 1])
-    return judged
 
 
-@kernel
-def _kept(
-    places: Ints, exits: Ints, sums: Ints, depth: int, thin: bool, columns: int, left: int, top: int, step: int
-) -> tuple[Ints, Ints, Ints, Ints]:
-    """The accepted windows that stay: their numbers among all and among the accepted, and their corners.
+@hot_kernel
+def _keep(
+    places: Ints, exits: Ints, sums: Ints, depth: int, thin: bool, columns: int, left: int, top: int, step: int,
+    kept: Ints,
+) -> int:  # fmt: skip
+    """Count the accepted windows that stay. `kept` gets their numbers among all and among the accepted, and corners.
 
     Thinning drops each that has a better accepted one beside it or among the three above; the earlier wins a tie.
     The row below has no say, so a chip can decide each row as soon as it is scanned.
     """
-    kept, rank, count = np.empty((4, len(exits)), np.int32), 0, 0
+    rank, count = 0, 0
     for n in range(len(exits)):
         if exits[n] == depth:
             row, column, beaten = places[n] // columns, places[n] % columns, False
@@ -152,4 +151,4 @@ def _kept(
             kept[0, count], kept[1, count] = n, rank
             kept[2, count], kept[3, count] = (left + column) * step, (top + row) * step
             rank, count = rank + 1, count + (not beaten)
-    return kept[0, :count], kept[1, :count], kept[2, :count], kept[3, :count]
+    return count

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Ints
-from ..jit import kernel
+from ..jit import hot_kernel
 from ..scanning.candidates import Candidates
 from ..scanning.octaves import OctaveLevel
 from ..scanning.pyramid import Pyramid
@@ -131,7 +131,7 @@ class Searcher:
             self.queue.append(new)
 
 
-@kernel
+@hot_kernel
 def _slide(exits: Ints, at: int, stop: int, work_by_exit: Ints, skip_stage: int) -> tuple[int, int]:
     """Go along a row up to the first window that is accepted. Return its place, or else `stop`, and the work."""
     work = 0
