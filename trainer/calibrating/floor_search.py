@@ -1,11 +1,13 @@
 """The search for a soft cascade's floors, given the running sums of samples."""
 
 from collections.abc import Sequence
+from math import exp
+from typing import Any
 
 import numpy as np
 
 from cascadec.detector.arrays import Floats, Ints
-from cascadec.detector.jit import kernel
+from cascadec.detector.jit import hot_kernel
 
 OPEN = -(2**30)  # a floor that rejects nothing
 
@@ -28,48 +30,50 @@ def choose_floors(
     return [int(floor) for floor in floors]
 
 
-@kernel
 def _sweep(
     negatives: Ints, positives: Ints, owners: Ints, floors: Ints, price: float, spent: Floats, tail: float, last: int
 ) -> None:
-    trees, objects = len(floors), owners.max() + 1
+    trees, objects = len(floors), int(owners.max()) + 1
     last_failure = np.full(positives.shape[1], -1)
     for tree in range(trees):
         last_failure[positives[tree] < floors[tree]] = tree
-    alive, exits = np.arange(negatives.shape[1]), np.zeros(negatives.shape[1], np.int64)
+    alive, exits = np.arange(negatives.shape[1], dtype=np.int32), np.zeros(negatives.shape[1], np.int32)
     living = np.ones(positives.shape[1], np.bool_)
     for tree in range(trees):
-        best = np.full(objects, OPEN)
-        for window in np.flatnonzero(living & (last_failure <= tree)):
-            best[owners[window]] = max(best[owners[window]], positives[tree, window])
-        best = best[best > OPEN]
-        savings = np.empty(len(alive))
-        for n, window in enumerate(alive):
-            exit = max(exits[window], tree + 1)
-            while exit < trees and negatives[exit, window] >= floors[exit]:
-                exit += 1
-            exits[window] = exit
-            savings[n] = spent[exit] - spent[tree]
+        best, counted = np.full(objects, OPEN, np.int32), np.flatnonzero(living & (last_failure <= tree))
+        np.maximum.at(best, owners.take(counted), positives[tree].take(counted))
+        best, sums, savings = best[best > OPEN], negatives[tree].take(alive), np.empty(len(alive))
+        _follow(negatives, floors, spent, tree, alive, exits, savings)
         if len(best) and len(alive):
-            sums = negatives[tree][alive]
             floors[tree] = _best_floor(sums, savings / negatives.shape[1], best, price / objects, tail)
         floors[-1] = max(floors[-1], last)
-        alive = alive[negatives[tree][alive] >= floors[tree]]
+        alive = alive[sums >= floors[tree]]
         living &= positives[tree] >= floors[tree]
 
 
-@kernel
+@hot_kernel
+def _follow(negatives: Ints, floors: Ints, spent: Floats, tree: int, alive: Ints, exits: Ints, savings: Floats) -> None:
+    """Where each window that is alive would leave after this tree, and so what rejecting it here would save."""
+    for n in range(len(alive)):
+        window = alive[n]
+        exit = max(exits[window], tree + 1)
+        while exit < len(floors) and negatives[exit, window] >= floors[exit]:
+            exit += 1
+        exits[window], savings[n] = exit, spent[exit] - spent[tree]
+
+
 def _best_floor(negatives: Ints, savings: Floats, objects: Ints, loss: float, tail: float) -> int:
-    low, high = min(negatives.min(), objects.min()), max(negatives.max(), objects.max())
-    saved, lost = np.zeros(high - low + 1), np.zeros(high - low + 1)
-    for n, total in enumerate(negatives):
-        saved[total - low] += savings[n]
-    for total in objects:
-        lost[total - low] += loss
-    # Let each object trail off downward, or every floor would sit just under the worst one seen.
-    fade = np.exp(-1 / max(tail * objects.std(), 0.01))
+    low, high = int(min(negatives.min(), objects.min())), int(max(negatives.max(), objects.max()))
+    saved: Any = np.bincount(negatives - low, savings, high - low + 1)
+    lost: Any = np.bincount(objects - low, np.full(len(objects), loss), high - low + 1)
+    _trail_off(lost, exp(-1 / max(tail * float(objects.std()), 0.01)))
+    gains = np.cumsum(saved - lost)
+    return low + 1 + int(gains.argmax()) if gains.max() > 0 else OPEN
+
+
+@hot_kernel
+def _trail_off(lost: Floats, fade: float) -> None:
+    """Let each object trail off downward, or every floor would sit just under the worst one seen."""
     for n in range(len(lost) - 1, 0, -1):
         lost[n - 1] += fade * lost[n]
         lost[n] *= 1 - fade
-    gains = np.cumsum(saved - lost)
-    return int(low + 1 + np.argmax(gains)) if gains.max() > 0 else OPEN

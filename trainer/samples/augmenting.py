@@ -1,11 +1,13 @@
 """Augmentation: drawing changed copies of objects and of backgrounds."""
 
 from dataclasses import astuple, dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cascadec.detector.arrays import Floats, Ints, Pixels, Reals
-from cascadec.detector.jit import inlined, kernel
+from cascadec.detector.jit import hot_kernel, inlined
 from cascadec.detector.model import Size
 from cascadec.detector.pixel_formats import CHROMA_STEP, chroma
 
@@ -16,6 +18,9 @@ _PIVOT = 0.45  # the shade that a gain leaves as it is
 _MOST_SATURATION = 1.3
 _WIDEST_ROLL = 35  # degrees
 _RUN = 1024  # pixels that are warped together
+
+# For each of those: its x and y in the source, its top left pixel, and the two above and the two below it.
+Run = tuple[Reals, Reals, NDArray[np.uint32], NDArray[np.uint16], NDArray[np.uint16]]
 
 
 @dataclass(frozen=True)
@@ -116,7 +121,12 @@ def render(sources: Pixels, picks: Ints, maps: Floats, lights: Reals, size: Size
     copies = np.empty((len(picks), size[1], size[0]), np.uint8)
     if 1 in sources.shape[1:]:  # blending needs two pixels along each side
         sources = np.tile(sources, (1, *(1 + (side == 1) for side in sources.shape[1:])))
-    _render(np.ascontiguousarray(sources), picks, maps.astype(np.float32), lights, _NOISE, copies)
+    grey, spare = np.empty((2, size[1] + 2, size[0] + 2), np.float32)
+    kinds = np.float32, np.float32, np.uint32, np.uint16, np.uint16
+    run: Any = tuple(np.empty(_RUN, kind) for kind in kinds)
+    height, width = sources.shape[1:]
+    flat = np.ascontiguousarray(sources).reshape(len(sources), height * width)
+    _render(flat, width, picks, maps.astype(np.float32), lights, _NOISE, run, grey, grey.reshape(-1), spare, copies)
     return copies
 
 
@@ -144,17 +154,15 @@ def _reflect(positions: Reals, side: int) -> None:
         positions[n] = min(max(within - half, np.float32(0)), last)
 
 
-@kernel
-def _warp(source: Pixels, where: Reals, out: Reals) -> None:
-    """`out` has a rim of one pixel for the blur. It is one flat row here, so that all but the look-ups vectorise."""
-    height, width = source.shape
-    upper, flat = source.reshape(-1), out.reshape(-1)
-    lower, half, columns = upper[width:], np.float32(0.5), np.float32(out.shape[1])
-    (x_across, x_down, x_start), (y_across, y_down, y_start) = where
-    xs, ys, corners = np.empty(_RUN, np.float32), np.empty(_RUN, np.float32), np.empty(_RUN, np.uint32)
-    above, below = np.empty(_RUN, np.uint16), np.empty(_RUN, np.uint16)
+@inlined
+def _warp(upper: Pixels, width: int, where: Reals, run: Run, across: int, flat: Reals) -> None:
+    """The result has a rim of one pixel for the blur. Both are flat rows, so that all but the look-ups vectorise."""
+    height, lower, half, columns = len(upper) // width, upper[width:], np.float32(0.5), np.float32(across)
+    x_across, x_down, x_start = where[0, 0], where[0, 1], where[0, 2]
+    y_across, y_down, y_start = where[1, 0], where[1, 1], where[1, 2]
+    xs, ys, corners, above, below = run
     for start in range(0, len(flat), _RUN):
-        target, (top_row, offset) = flat[start : start + _RUN], divmod(start, out.shape[1])
+        target, (top_row, offset) = flat[start : start + _RUN], divmod(start, across)
         for n in range(len(target)):
             centre = np.float32(np.int32(offset + n)) + half
             rows = np.floor(centre * (np.float32(1) / columns))
@@ -214,18 +222,20 @@ def _defocus(grey: Reals, spare: Reals) -> None:
             target[n] = (above[n] + level[n] + level[n] + below[n]) * np.float32(1 / 16)
 
 
-@kernel
-def _render(sources: Pixels, picks: Ints, maps: Reals, lights: Reals, noise: Reals, copies: Pixels) -> None:
-    grey = np.empty((copies.shape[1] + 2, copies.shape[2] + 2), np.float32)
-    spare = np.empty_like(grey)
+@hot_kernel
+def _render(
+    sources: Pixels, width: int, picks: Ints, maps: Reals, lights: Reals, noise: Reals,
+    run: Run, grey: Reals, flat: Reals, spare: Reals, copies: Pixels,
+) -> None:  # fmt: skip
+    """`flat` is `grey` as one row."""
     for n in range(len(picks)):
-        _warp(sources[picks[n]], maps[n], grey)
+        _warp(sources[picks[n]], width, maps[n], run, grey.shape[1], flat)
         for _ in range(int(lights[n, _DEFOCUS])):
             _defocus(grey, spare)
         _relight(grey, lights[n], noise, spare[0], copies[n])
 
 
-@kernel
+@hot_kernel
 def _sample_colors(
     sources: Pixels,
     picks: Ints,

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec.detector.arrays import Flags, Floats, Ints, Pixels, Reals
-from cascadec.detector.jit import kernel
+from cascadec.detector.jit import hot_kernel
 
 SCORE_UNIT = 64  # integer scores to one of AdaBoost's
 
@@ -77,17 +77,21 @@ def priority_sample(weights: Floats, most: int, rng: np.random.Generator) -> tup
     return kept, np.maximum(bar / weights[kept], 1)
 
 
-@kernel
 def systematic_sample(weights: Floats | Reals, members: Ints, count: int, offset: float) -> Ints:
     """`count` members, evenly spaced along their summed weights, which is less noisy than independent draws."""
-    total = 0.0
+    picks = np.full(count, members[-1], np.int32)
+    _pick_evenly(weights, members, offset, picks)
+    return picks
+
+
+@hot_kernel
+def _pick_evenly(weights: Floats | Reals, members: Ints, offset: float, picks: Ints) -> None:
+    total, count = 0.0, len(picks)
     for member in members:
         total += weights[member]
-    picks = np.full(count, members[-1], np.int32)
     reached, taken = 0.0, 0
     for member in members:
         reached += weights[member]
         while taken < count and (taken + offset) * total < reached * count:
             picks[taken] = member
             taken += 1
-    return picks
