@@ -15,6 +15,9 @@ static const uint32_t *run_block(const uint32_t *words, const uint8_t *inputs, i
 {
     const uint8_t *const end = units + FROM_FLASH(layer[2]);
     const int shift = FROM_FLASH(layer[3]);
+#ifdef MANY_RATED_OUTPUTS
+    if (FROM_FLASH(layer[0]) != 1 || FROM_FLASH(layer[6 + 2 * FROM_FLASH(layer[1])])) values = 0; /* not the last layer */
+#endif
     do {
         const uint8_t *from = inputs;
         int left = FROM_FLASH(layer[1]);
@@ -29,12 +32,18 @@ static const uint32_t *run_block(const uint32_t *words, const uint8_t *inputs, i
         for (uint8_t k = 0; k < 4; k++) {
             const uint32_t both = FROM_FLASH(words[k]);
             const int32_t value = (sums[k] + ((int32_t)both >> 9)) * ((int32_t)(both << 23) >> 23) >> shift;
+#ifdef MANY_RATED_OUTPUTS
+            sums[k] = value;
+#else
             values[k] = value;
+#endif
             units[k] = (uint8_t)clamp_to_byte(value);
         }
         words += 4, units += 4;
 #ifdef MANY_OUTPUTS
         if (FROM_FLASH(layer[0]) == 1 && !FROM_FLASH(layer[6 + 2 * FROM_FLASH(layer[1])])) values += 4; /* the last layer keeps all */
+#elif defined(MANY_RATED_OUTPUTS) /* that test for each four units would take more than their work */
+        if (values) values[0] = sums[0], values[1] = sums[1], values[2] = sums[2], values[3] = sums[3], values += 4;
 #endif
     } while (units != end);
     return words;

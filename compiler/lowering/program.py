@@ -20,7 +20,7 @@ from .scans.kind import ScanCode
 from .sums import analyse_sums
 from .tracking import TrackingCode, lower_tracking
 from .unrolling import UnrolledStage, unrolled_stages
-from .work import WorkCode, lower_work
+from .work import WorkCode, check_rated, lower_work
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +136,7 @@ def lower(search: Search, options: Options, low_ram: bool = False) -> Program:
     hits = MergeInput(search, options.frame, scan, sums[-1].accepted)
     merge = lower_merge(model.merge, hits) if options.scans else None
     max_boxes = merge.max_boxes if merge else 1
-    return Program(
+    program = Program(
         options=options,
         target=target,
         label=model.title,
@@ -162,3 +162,6 @@ def lower(search: Search, options: Options, low_ram: bool = False) -> Program:
         window_box=first_box(chain),
         window_zero=window_zero(model, chain),
     )
+    if work and work.rated:
+        check_rated(program.networks)
+    return program

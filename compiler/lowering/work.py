@@ -1,11 +1,14 @@
 """Counting work in the C, for a tracker or a capped scan."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...detector.errors import CheckError
 from ...detector.model import Chain
 from ...detector.scanning.octaves import UNROLLED_RATIOS
 from ...detector.work import GateWork, PassWork, gate_work, pass_work, unrolled_stages
 from ..targets import Target
+from .network import NetworkCode
 from .scans.kind import ScanCode
 from .tables import Needs, Table
 
@@ -38,3 +41,13 @@ def lower_work(chain: Chain, scan: ScanCode, target: Target) -> WorkCode:
     unrolled = unrolled_stages(chain) * rated
     ratios = tuple(ratio for ratio in UNROLLED_RATIOS if rated and ratio in scan.pixels_by_ratio)
     return WorkCode(gate, later, rated, unrolled, ratios)
+
+
+def check_rated(networks: Sequence[NetworkCode]) -> None:
+    """The rates are for sums that are made in one go. Past MOST_NESTED_STEPS, every layer takes a slower loop."""
+    most_steps = 128 if all(each.small for each in networks) else 32
+    if any(max(each.steps) > most_steps for each in networks):
+        raise CheckError(
+            f"a unit of this model's networks has so many inputs, or such large weights, that {RATED_TARGET} could "
+            "take more instructions than its cap: --target cortex-m3 runs on the same chip, and makes no such promise"
+        )

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from cascadec.compiler import Options, generate
 from cascadec.compiler.checks import Call, CompiledDetector
 from cascadec.compiler.chips import measure
-from cascadec.detector import KEEP_ALL, Detector, Scan
-from cascadec.detector.model import Layer, Network
+from cascadec.detector import KEEP_ALL, CheckError, Detector, Scan
+from cascadec.detector.model import Grid, Layer, Network
 from cascadec.detector.one_window import REJECTED, WindowScorer
+from cascadec.detector.work import MAX_WORK
 from support.building import STRICT
 from support.models import NO_FLOOR, channel_pass, model_of, network_model, random_pass, random_picture
 
@@ -67,6 +68,37 @@ def test_the_largest_sums(way):
     detector = CompiledDetector(generate(model, Options("host", FRAME, scan=EVERYTHING)), [*STRICT, "-O1", *WAYS[way]])
     result = Detector(model, EVERYTHING).result(picture)
     assert result.boxes and detector.result(picture) == result
+
+
+def layered_model(shapes, weight=1, labels=()):
+    """Every window reaches a network whose layers have these inputs and units, and only that weight."""
+    random = np.random.default_rng(0)
+    layers = tuple(
+        Layer((tuple(inputs),), ((weight,) * len(inputs),) * units, (0,) * units, (1,) * units, 8)
+        for inputs, units in (*shapes, (range(4), 4 + len(labels)))
+    )
+    network = Network(layers, NO_FLOOR, 0, offsets=(0,) * len(labels))
+    passes = random_pass(random, (8, 8), 1, kept=1), replace(channel_pass(random, (28, 28), kept=1), network=network)
+    return model_of(*passes, grid=Grid(32, 4, 0), label=labels or "thing")
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize(("inputs", "weight", "labels"), [(4, 1, ("a", "b")), (256, -8, ()), (1000, 2, ())])
+def test_many_units_take_no_more_than_their_work(inputs, weight, labels):
+    model = layered_model([(range(inputs), 4), *[(range(4), 4096)] * 4], weight, labels)
+    scan, picture = Scan(threshold=KEEP_ALL, max_work=MAX_WORK), random_picture(0, (8, 8))
+    cost = measure(generate(model, Options("cortex-m4", (8, 8), scan=scan, input="frame")), [picture])
+    assert cost.results[0].boxes and cost.frames[0] <= Detector(model, scan).work(picture)
+
+
+@pytest.mark.parametrize(("inputs", "weight"), [(range(264), -8), ([0] * 257, 1)])
+def test_a_cap_is_refused_where_the_rates_of_networks_do_not_hold(inputs, weight):
+    model, capped = layered_model([(inputs, 4)], weight), Scan(max_work=MAX_WORK)
+    for options in ({"scan": capped}, {"input": "video"}):
+        with pytest.raises(CheckError, match="more instructions than its cap"):
+            generate(model, Options("cortex-m4", FRAME, **options))
+    assert generate(model, Options("cortex-m3", FRAME, scan=capped)).cap
+    assert generate(model, Options("cortex-m4", FRAME))
 
 
 @pytest.mark.tools
