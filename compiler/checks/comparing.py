@@ -8,7 +8,7 @@ from ...detector.errors import CheckError
 from ...detector.one_window import WindowScorer
 from ...detector.reference import TRACE_COLUMNS, Detector
 from ...detector.scanning.options import KEEP_ALL
-from ..chips.calls import Call
+from ..chips.calls import PLAIN, Call
 from ..library import Library
 from ..reference import RunOptions, reference_detector
 
@@ -41,8 +41,9 @@ class Reference:
     def result(self, picture: Pixels, call: Call) -> Result:
         return self._detector(call).result(picture)
 
-    def trace(self, picture: Pixels) -> Ints:
-        return self._detector(Call()).trace(picture)
+    def trace(self, picture: Pixels, call: Call = PLAIN) -> Ints:
+        """Under a cap even the threshold counts, as a box below it spends no work on points."""
+        return self._detector(call).trace(picture)
 
     def window(self, picture: Pixels) -> tuple[int, Ints]:
         """The score, and the trace."""

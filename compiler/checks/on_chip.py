@@ -157,7 +157,7 @@ class ChipCheck:
         answers = self.firmware.run([picture_job(self._library, sample.pixels, call) for sample, call, _ in plain])
         traces = self._traced.run([picture_job(self._library, sample.pixels, call) for sample, call in traced])
         for (sample, call), answer in zip(traced, traces, strict=True):
-            same_trace(self._place(sample, call), answer.trace, self._reference.trace(sample.pixels))
+            same_trace(self._place(sample, call), answer.trace, self._reference.trace(sample.pixels, call))
         for (sample, call, counts), answer in zip(plain, answers, strict=True):
             self._take(sample, call, answer, counts)
 

@@ -124,6 +124,14 @@ def test_verify_compares_points_and_patches():
             verify_library(edited(library, old, new), [random_picture(0, (64, 48))])
 
 
+def test_verify_knows_that_under_a_cap_the_threshold_changes_which_windows_are_tried():
+    model, picture = with_points(small_model()), random_picture(1, FRAME)
+    scan = replace(short_scan(model, 0.3), threshold=10**6)  # so that no work goes to points
+    traces = (Detector(model, replace(scan, threshold=each)).trace(picture) for each in (scan.threshold, KEEP_ALL))
+    assert not np.array_equal(*traces)
+    assert verify_library(generate(model, Options("cortex-m4", FRAME, scan=scan, input="frame")), [picture]).chip
+
+
 def test_an_8051_is_refused_as_its_stack_would_overflow():
     with pytest.raises(CheckError, match="more stack than mcs51 has"):
         generate(with_points(small_model()), Options("mcs51"))
