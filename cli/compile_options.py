@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 # By their files, as importing the compiler would keep help waiting.
 _TARGET_FILES = sorted((Path(__file__).parents[1] / "compiler" / "targets").glob("[!_]*.py"))
 _TARGETS = ", ".join(file.stem.replace("_", "-") for file in _TARGET_FILES) + "."
-_INPUTS = "Which calls to generate: video is frame with the tracker, all is both with it, and window is neither."
+_INPUTS = (
+    "Which calls to generate: for whole frames, for rows, for both, for frames and the tracker (video), for all three, "
+    "or only for one window.  [default: both; some packages add the tracker]"
+)
 
 # Each is the field of Options with the same name.
 compile_options = together(
@@ -22,14 +25,12 @@ compile_options = together(
     option(
         "--frame", type=size, default="320x240", metavar="WxH", help="The largest frame that the code will be given."
     ),
-    option("--name", metavar="NAME", help="The prefix of the files and C names."),
+    option("--name", metavar="NAME", help="The prefix of the files and C names.  [default: the model's name]"),
     scan_options,
     option("--input", metavar="frame|rows|both|video|all|window", help=_INPUTS),
     option("--max-flash", type=int, metavar="BYTES", help="Make the fastest code that fits this flash."),
     option("--max-ram", type=int, metavar="BYTES", help="Make the fastest code that fits this RAM."),
-    option(
-        "--package", metavar="arduino|cmake|esp-idf|web", help="Lay it out as a package, or add a page that runs it."
-    ),
+    option("--package", metavar="arduino|cmake|esp-idf|web", help="Add build files and examples, or a live web page."),
 )
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @option("--held-out", is_flag=True, help="Keep to the set's own validation and test splits.")
 @option("--by", metavar="COLUMN", help="Also give the recall for each value in this column of a CSV set.")
 @json_option
-@option("--report", type=Path, metavar="FILE.html", help="Write a page with the curve and errors.")
+@option("--report", type=Path, metavar="FILE.html", help="Write a page that shows misses and false positives.")
 @scan_options
 def run(
     model: str,

@@ -48,18 +48,21 @@ images_option = option(
 camera_option = option("--frame", type=size, metavar="WxH", help="Shrink each picture to fit the camera's frame.")
 json_option = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
-_FORMATS = "The camera's: gray, yuyv, uyvy, rgb565le, rgb565be, rgb888 or bgr888."
+_FORMATS = "What the camera gives: gray, yuyv, uyvy, rgb565le, rgb565be, rgb888 or bgr888."
 # Each is the field of Scan with the same name.
 scan_options = together(
     option(
         "--min-size",
         type=int,
         metavar="PX",
-        help="The narrowest box, even below the window.  [default: the model's]",
+        help="The narrowest box to look for. Raise it to save time.  [default: the model's]",
     ),
-    option("--max-size", type=int, metavar="PX", help="The widest box.  [default: the model's]"),
+    option("--max-size", type=int, metavar="PX", help="The widest box to look for.  [default: the model's]"),
     option(
-        "--scale-step", type=float, metavar="RATIO", help="Between the sizes tried, 1.03 to 2.  [default: the model's]"
+        "--scale-step",
+        type=float,
+        metavar="RATIO",
+        help="From one size of box to the next, 1.03 to 2.  [default: the model's]",
     ),
     option("--threshold", default=0, metavar="SCORE", help="Drop boxes that score less."),
     option("--max-boxes", type=int, metavar="N", help="Keep only the best N boxes of a picture."),

@@ -15,29 +15,29 @@ if TYPE_CHECKING:
     from cascadec.trainer import Training
 
 _POSITIVES = "Annotated pictures, or a folder with one cropped object per picture."
-_NEGATIVES = "Pictures without the object.  [default: around the positives]"
-_PRESETS = "Defaults for the options below. Also jorgensen-single."
-_EFFORT = "Scales the samples and the mining, and so the time: 0.1 is a quick try."
+_NEGATIVES = "Pictures without the object.  [default: the positives, outside their boxes]"
+_PRESETS = "The kind of model: fast, wild (for many poses), tiny, jorgensen, jorgensen-single or shen."
+_EFFORT = "Train for a shorter or longer time, from 0.01 to 10. 0.1 is a quick try."
 
 
 @command("train")
 @option("--positives", type=Path, multiple=True, required=True, metavar="SET", help=_POSITIVES)
 @option("--negatives", type=Path, multiple=True, metavar="SET", help=_NEGATIVES)
 @out_option
-@option("--preset", default="fast", metavar="fast|wild|tiny|jorgensen|shen", help=_PRESETS)
-@option("--window", type=size, metavar="WxH", help="[default: from the boxes' shape]")
+@option("--preset", default="fast", metavar="NAME", help=_PRESETS)
+@option("--window", type=size, metavar="WxH", help="The smallest box to find.  [default: from your boxes]")
 @camera_option
 @option("--label", multiple=True, metavar="NAME", help="Which boxes to learn. Several make one model for them all.")
 @option("--all-labels", is_flag=True, help="Make one model for all the labels of the positives.")
-@option("--max-positives", type=int, metavar="N", help="Draw this many objects at random.")
+@option("--max-positives", type=int, metavar="N", help="Learn from only N objects, chosen at random.")
 @option("--seed", default=0, metavar="N", help="The same seed gives the same file.")
-@option("--features", metavar="KIND", help="Such as haar, haar45 or covariance.")
+@option("--features", metavar="KIND", help="The kind of feature, such as haar, haar45 or covariance.")
 @option("--learner", metavar="stump|histogram|fda|tree", help="The weak learner.")
-@option("--bins", type=int, metavar="N", help="Of each histogram.")
-@option("--no-mirror", is_flag=True, help="For objects with a handedness.")
+@option("--bins", type=int, metavar="N", help="The number of bins in each histogram.")
+@option("--no-mirror", is_flag=True, help="Do not learn from mirrored copies, as of letters or arrows.")
 @option("--color", is_flag=True, help="Learn from colours too. The model then needs a colour camera.")
 @option("--points", is_flag=True, help="Learn the points of the positives too, such as eyes or corners.")
-@option("--max-flash", type=int, metavar="BYTES", help="Make the best model of this size.")
+@option("--max-flash", type=int, metavar="BYTES", help="Make the best model that fits in this flash.")
 @option("--max-ram", type=int, metavar="BYTES", help="Make the best model that scans --frame in this RAM.")
 @option("--effort", default=1.0, metavar="RATIO", help=_EFFORT)
 @images_option

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from click import argument, command, option
+from click import UsageError, argument, command, option
 
 from .compile_options import as_options, compile_options
 from .options import model_argument
 from .terminal import say
+
+_VIDEOS = (".avi", ".mkv", ".mov", ".mp4", ".webm")
 
 
 @command("verify")
@@ -17,10 +19,16 @@ from .terminal import say
     type=Path,
     nargs=-1,
     metavar="[IMAGE_OR_FOLDER]...",
-    help="Or videos, with --input video. Without any, verify makes its own.",
+    help="Pictures, or videos with --input video. Without any, verify makes its own.",
 )
 @compile_options
-@option("--cflags", default="", metavar="FLAGS", help='Your own C compiler flags, such as "-Os -mfloat-abi=hard".')
+@option(
+    "--cflags",
+    default="",
+    show_default=False,
+    metavar="FLAGS",
+    help='Your own C compiler flags, such as "-Os -mfloat-abi=hard".',
+)
 @option("--clock", type=float, metavar="MHZ", help="Also estimate cycles and milliseconds at this clock.")
 def run(model: str, pictures: tuple[Path, ...], cflags: str, clock: float | None, **values: Any) -> None:
     """Check that the C equals the Python reference, bit for bit."""
@@ -31,6 +39,9 @@ def run(model: str, pictures: tuple[Path, ...], cflags: str, clock: float | None
 
     with shown_progress() as progress:
         options = as_options(**values)
+        videos = [path for path in pictures if path.suffix.lower() in _VIDEOS and path.is_file()]
+        if videos and not options.takes_video:
+            raise UsageError(f"{videos[0]} is a video: add --input video to check the tracker on it")
         verification = verify(
             model, pictures if options.takes_video else list_pictures(pictures), options, progress, cflags, clock
         )

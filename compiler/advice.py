@@ -26,8 +26,8 @@ def size_advice(search: Search, frame: Size) -> list[str]:
         remedy = "Only a larger frame or a closer camera can help."
         if (left := seen.too_small(frame, wanted)) < small:
             remedy = (
-                f"--min-size may go below the model's window: {wanted} would leave {left:.0%}, "
-                "but takes more time and RAM, and finds such small objects less surely."
+                f"If yours are as small, --min-size {wanted} would leave {left:.0%} too small. "
+                "That takes more time and RAM, and the smallest objects are found less surely."
             )
         lines.append(f"{at}, {small:.0%} {objects} too small for --min-size {search.min_size}. {remedy}")
     if (large := seen.too_large(frame, search.max_size)) >= _NOTABLE:

@@ -54,11 +54,11 @@ class Library:
         """What --max-work promises, for the user."""
         if not self.cap:
             return ()
-        bounds, meaning = self.cap.row_bounds, "and no more instructions"
+        bounds, meaning = self.cap.row_bounds, "so at most that many instructions"
         if self.options.target != RATED_TARGET:
             meaning = f"which bounds instructions only with --target {RATED_TARGET}"
         by_rows = (
             f"at most {bounds.row:,} for one row, and {bounds.end:,} for _end",
-            f"a DMA ring needs {bounds.ring:,} rows, if there is time for {bounds.period:,} between two",
+            f"a DMA ring needs {bounds.ring:,} rows, if the chip does {bounds.period:,} in the time of a row",
         )
         return f"at most {self.cap.max_work:,} a frame, {meaning}", *(by_rows if self.options.takes_rows else ())

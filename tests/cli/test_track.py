@@ -87,3 +87,8 @@ def test_a_cut_video_keeps_its_good_frames_and_one_with_none_keeps_the_earlier_o
 def test_bad_input(arguments, message):
     write_video(Path("mine.mp4"), FRAMES[:2])
     assert message in run(*TRACK, *arguments.split(), status=2).stderr
+
+
+def test_verify_says_what_a_video_needs():
+    write_video(Path("belt.mp4"), FRAMES[:2])
+    assert "belt.mp4 is a video: add --input video" in run("verify", "valve.json", "belt.mp4", status=2).stderr
