@@ -18,15 +18,18 @@ AHEAD = 4  # jobs a thread, so that one slow job does not leave the other thread
 _cancelled: ContextVar[Event | None] = ContextVar("cancelled", default=None)
 
 
-def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-    """`map` on threads, in order. It works only a little ahead, so memory stays flat and Ctrl-C stops it at once."""
+def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item], ahead: int = 0) -> Iterator[Outcome]:
+    """`map` on threads, in order. It works only a little ahead, so memory stays flat and Ctrl-C stops it at once.
+
+    Given `ahead`, it has taken exactly that many items that it has not yet answered, on any number of cores.
+    """
     cancelled = Event()
     pool = ThreadPoolExecutor(THREADS, initializer=_cancelled.set, initargs=(cancelled,))
     pending: deque[Future[Outcome]] = deque()
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) >= AHEAD * THREADS:
+            if len(pending) >= (ahead or AHEAD * THREADS):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -34,9 +34,9 @@ def stirred_network(random, rows, recipe):
     """Some steps in random directions, so that no bias is zero."""
     network = FloatNetwork(layouts(recipe, blank(WINDOW)), rows, random)
     for _ in range(10):
-        values = network.forward(network.gathered(rows), network.weights())
+        values = network.forward(network.gathered(rows), network.parameters())
         slopes = random.standard_normal((len(rows), 4), np.float32)
-        network.step(network.gradients(values, network.weights(), slopes), 0.03, 0)
+        network.step(network.gradients(values, network.parameters().weights, slopes), 0.03, 0)
     return network
 
 
@@ -56,12 +56,12 @@ def test_gradients_are_the_slopes_of_the_loss(recipe, layer):
     random = np.random.default_rng(0)
     rows = some_rows(random, 50)
     network, slopes = stirred_network(random, rows, recipe), random.standard_normal((50, 4), np.float32)
-    gathered, weights = network.gathered(rows), network.weights()
-    gradient = network.gradients(network.forward(gathered, weights), weights, slopes)[layer]
+    gathered, (weights, biases) = network.gathered(rows), network.parameters()
+    gradient = network.gradients(network.forward(gathered, (weights, biases)), weights, slopes)[layer]
 
     def loss(step):
         moved = [matrix + step * gradient if number == layer else matrix for number, matrix in enumerate(weights)]
-        return (network.forward(gathered, moved)[-1] * slopes).sum()
+        return (network.forward(gathered, (moved, biases))[-1] * slopes).sum()
 
     assert (loss(1e-5) - loss(-1e-5)) / 2e-5 == pytest.approx((gradient**2).sum(), rel=0.02)
 

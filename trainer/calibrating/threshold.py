@@ -24,7 +24,7 @@ from ..samples.objects import ObjectMosaic
 from ..settings import FRAME_PIXELS
 
 FRAMES_PER_FALSE_POSITIVE = 100
-_WINDOWS = 50_000_000  # to scan for the threshold, so that a dense scan takes no longer than a sparse one
+_WINDOWS = 25_000_000  # to scan for the threshold, so that a dense scan takes no longer than a sparse one
 _OBJECT_MOSAICS = 24
 _MISS = KEEP_ALL  # the score of an object that has no box
 
@@ -64,7 +64,7 @@ def held_out_scores(job: Job, model: Model) -> HeldOutScores:
     detector, rng = Detector(model, Scan(threshold=KEEP_ALL)), job.random("calibration")
     windows = sum(MOSAIC_PIXELS / (level.shrink * model.grid.step / 32) ** 2 for level in detector.search.levels)
     mosaics = max(
-        job.held_backgrounds.mosaics_for(round(min(_WINDOWS / windows, 1000) * min(job.settings.effort, 1))), 8
+        job.held_backgrounds.mosaics_for(round(min(_WINDOWS / windows, 500) * min(job.settings.effort, 1))), 8
     )
     job.progress.start("Choosing the threshold", mosaics + _OBJECT_MOSAICS)
     false, taken_for, frames = false_scores(detector, job.held_backgrounds, mosaics, rng, job.progress)

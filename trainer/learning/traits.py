@@ -164,10 +164,10 @@ def _fit(
     def batches() -> Iterator[Batch]:
         for picks in rng.integers(len(true.rows), size=(recipe.steps, _TRUE_BATCH), dtype=np.int32):
             others = false[rng.integers(len(false), size=_FALSE_BATCH)] if judges else false[:0]
-            yield np.concatenate([true.rows[picks], others]), partial(slopes, picks)
+            yield Batch(np.concatenate([true.rows[picks], others]), partial(slopes, picks))
 
     job.progress.start(TRAIT_TASKS[1], ROUNDS)
-    sample = np.concatenate([rows for rows, _ in islice(batches(), 20)])
+    sample = np.concatenate([batch.rows for batch in islice(batches(), 20)])
     network = FloatNetwork(layouts(recipe, blank, len(ending.outputs)), sample, rng)
     network.fit(recipe, batches, job.progress)
     units = [_SCORE_WEIGHT * SCORE_UNIT, *[_MOVE_UNIT] * moves.shape[1], *[_LABEL_UNIT] * len(ending.offsets)]

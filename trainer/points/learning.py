@@ -92,7 +92,7 @@ def learn_points(
     def batches() -> Iterator[Batch]:
         while True:
             patches, places = copies(_BATCH)
-            yield describe_all(patches), partial(_slopes, (256 * places - mean) / _UNIT, metric)
+            yield Batch(describe_all(patches), partial(_slopes, (256 * places - mean) / _UNIT, metric))
 
     progress.start(POINTS_TASK, ROUNDS)
     network.fit(recipe.network, batches, progress, _RATE)

@@ -1,15 +1,18 @@
 """A network's floating-point form with its optimiser, and its quantisation to integers."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 
 from cascadec.detector.arrays import Floats, Pixels, Reals
-from cascadec.detector.jit import kernel
+from cascadec.detector.jit import hot_kernel
 from cascadec.detector.model import Layer
+from cascadec.detector.parallel import in_parallel
 from cascadec.detector.progress import Progress
 
 from ...parallel import in_slices
@@ -25,8 +28,22 @@ _WEIGHT_STEP = 0.36  # of a unit's root mean square weight; the largest are clip
 _MOMENTUM = 0.9
 _MATRIX_RATE = 0.3  # the mean size of a step in one weight, beside a bias's
 _SLICE = 256  # rows whose values stay in the cache
+_AT_ONCE = 2  # batches, so each one's gradients are those of the weights one step before
 
-Batch = tuple[Pixels, Callable[[Reals], Reals]]  # descriptions, and the loss's slopes given their outputs
+
+class Batch(NamedTuple):
+    """What one step learns from."""
+
+    rows: Pixels  # descriptions
+    slopes: Callable[[Reals], Reals]  # of the loss, given their outputs
+    whole: int = 0  # how many of the last rows dropout spares, as it would bias the moves that they teach
+
+
+class Parameters(NamedTuple):
+    """Those of each layer at one moment. Later steps leave them as they are."""
+
+    weights: list[Reals]
+    biases: list[Reals]
 
 
 class FloatNetwork:
@@ -57,52 +74,59 @@ class FloatNetwork:
         """Train for ROUNDS rounds. Each calls `batches` for the recipe's steps, and advances the progress once."""
         done = np.arange(ROUNDS * recipe.steps).reshape(ROUNDS, -1) + 1
         rates = peak_rate * np.minimum(done / _WARM_UP_STEPS, 1) * (1 - done / done.size)
+
+        def with_present(batch: Batch) -> tuple[Batch, Parameters, Reals]:
+            shown = self._rng.random((len(batch.rows), len(self._means))) >= recipe.dropout
+            gains = shown / np.float32(1 - recipe.dropout)
+            gains[len(gains) - batch.whole :] = 1
+            return batch, self.parameters(), gains
+
+        def gradients_of(task: tuple[Batch, Parameters, Reals]) -> list[Reals]:
+            batch, parameters, gains = task
+            values = self.forward(self.gathered(batch.rows, gains), parameters)
+            return self.gradients(values, parameters.weights, batch.slopes(values[-1]))
+
         # One thread of BLAS is the quickest on such small matrices, and gives the same sums on any number of cores.
         with threadpool_limits(1):
             for number in range(ROUNDS):
                 self.quantising = number >= _FIRST_QUANTISED
-                for rate, (rows, slopes) in zip(rates[number].tolist(), batches(), strict=False):
-                    gathered, weights = self.gathered(rows), self.weights()
-                    if recipe.dropout:
-                        shown = self._rng.random((*gathered.shape[:2], 1)) > recipe.dropout
-                        gathered *= shown / np.float32(1 - recipe.dropout)
-                    values = self.forward(gathered, weights)
-                    self.step(self.gradients(values, weights, slopes(values[-1])), rate, recipe.weight_decay)
+                tasks = map(with_present, islice(batches(), recipe.steps))
+                for gradients, rate in zip(in_parallel(gradients_of, tasks, _AT_ONCE), rates[number], strict=True):
+                    self.step(gradients, float(rate), recipe.weight_decay)
                 progress.advance()
 
     def outputs(self, rows: Pixels) -> Reals:
         """For any number of descriptions, on all cores."""
-        weights = self.weights()
+        parameters = self.parameters()
 
         def run(many: Pixels) -> Reals:
             parts = np.split(many, range(_SLICE, len(many), _SLICE))
-            return np.concatenate([self.forward(self.gathered(part), weights)[-1] for part in parts])
+            return np.concatenate([self.forward(self.gathered(part), parameters)[-1] for part in parts])
 
         return in_slices(run, rows, 32 * _SLICE)
 
-    def gathered(self, rows: Pixels) -> Reals:
-        """The first layer's inputs."""
-        return _gather(rows, self._inputs[0], self._means)
+    def gathered(self, rows: Pixels, gains: Reals | None = None) -> Reals:
+        """The first layer's inputs. `gains` has a factor for each block of each row."""
+        return _gathered(rows, self._inputs[0], self._means, gains)
 
-    def weights(self) -> list[Reals]:
-        """As `forward` and `gradients` take them."""
-        return [np.multiply(*_quantise(each)) for each in self._exact()] if self.quantising else self._exact()
+    def parameters(self) -> Parameters:
+        weights = [np.multiply(*_quantise(each)) for each in self._exact()] if self.quantising else self._exact()
+        return Parameters(weights, self._biases)
 
-    def forward(self, gathered: Reals, weights: list[Reals]) -> list[Reals]:
+    def forward(self, gathered: Reals, parameters: Parameters) -> list[Reals]:
         """The inputs of each layer, and then the outputs, shaped (rows, outputs)."""
         values = [gathered]
-        for number, (matrix, biases) in enumerate(zip(weights, self._biases, strict=True), 1):
-            units = np.empty((*values[-1].shape[:2], matrix.shape[2]), np.float32)
+        for number, (matrix, biases) in enumerate(zip(*parameters, strict=True), 1):
+            units, last = np.empty((*values[-1].shape[:2], matrix.shape[2]), np.float32), number == len(self._inputs)
             np.matmul(_grouped(values[-1], matrix.shape), matrix, out=_grouped(units, matrix.shape))
+            _activate(units.reshape(-1, biases.size), biases.ravel(), -np.inf if last else 0.0)
             flat = units.reshape(len(units), -1)
-            _activate(units.reshape(-1, biases.size), biases.ravel(), 0 if number < len(weights) else -np.inf)
-            if number == len(weights):
+            if last:
                 values.append(flat)
+            elif len(inputs := self._inputs[number]) > 1:
+                values.append(_gathered(flat, inputs, np.zeros(inputs.shape, np.float32)))
             else:
-                inputs = self._inputs[number]
-                values.append(
-                    _gather(flat, inputs, np.zeros(inputs.shape, np.float32)) if len(inputs) > 1 else flat[:, None]
-                )
+                values.append(flat[:, None])
         return values
 
     def gradients(self, values: list[Reals], weights: list[Reals], slopes: Reals) -> list[Reals]:
@@ -117,29 +141,30 @@ class FloatNetwork:
             if number:
                 spread, before = np.empty_like(inputs), self._layouts[number - 1]
                 np.matmul(by_block, matrix.swapaxes(1, 2), out=_grouped(spread, matrix.shape))
-                slopes = _scatter(spread, inputs, self._inputs[number], len(before.inputs) * before.units, before.units)
+                slopes = np.zeros((len(spread), len(before.inputs) * before.units), np.float32)
+                _scatter(spread, inputs, self._inputs[number], before.units, slopes)
         return [self._whitening @ of_weights[0], *of_weights[1:], *of_biases]
 
     def step(self, gradients: list[Reals], rate: float, decay: float) -> None:
         """The optimiser: Muon (Jordan et al.), which orthogonalises the momentum, for weights, and Adam for biases."""
         self._steps += 1
+        weights, biases, count = [], [], len(self._weights)
         for momentum, gradient in zip(self._momenta, gradients, strict=True):
             momentum += (1 - _MOMENTUM) * (gradient - momentum)
         for matrix, momentum, gradient in zip(self._weights, self._momenta, gradients, strict=False):
-            ahead = momentum + (1 - _MOMENTUM) * (gradient - momentum)
-            matrix *= 1 - rate * decay
-            matrix -= rate * _MATRIX_RATE * sqrt(matrix.shape[1]) * _orthogonal(ahead)
-        first = len(self._weights)
-        for biases, squares, momentum, gradient in zip(
-            self._biases, self._squares, self._momenta[first:], gradients[first:], strict=True
+            direction = _orthogonal(momentum + (1 - _MOMENTUM) * (gradient - momentum))
+            weights.append(matrix * (1 - rate * decay) - rate * _MATRIX_RATE * sqrt(matrix.shape[1]) * direction)
+        for own, squares, momentum, gradient in zip(
+            self._biases, self._squares, self._momenta[count:], gradients[count:], strict=True
         ):
             squares += 0.01 * (gradient * gradient - squares)
-            biases -= rate * sqrt(1 - 0.99**self._steps) * momentum / (np.sqrt(squares) + 1e-9)
+            biases.append(own - rate * sqrt(1 - 0.99**self._steps) * momentum / (np.sqrt(squares) + 1e-9))
+        self._weights, self._biases = weights, biases
 
     def quantised(self, output_units: Floats) -> tuple[Layer, ...]:
         """In integers, with so many to one of each output. Hidden units are scaled so that the largest fill a byte."""
         with threadpool_limits(1):
-            hidden, exact = self.forward(self.gathered(self._sample), self.weights())[1:-1], self._exact()
+            hidden, exact = self.forward(self.gathered(self._sample), self.parameters())[1:-1], self._exact()
         scales = [np.array(255 / max(float(np.quantile(values, 0.9999)), 1e-3)) for values in hidden]
         layers = []
         for number, (layout, matrix, scale_in, scale_out) in enumerate(
@@ -198,32 +223,37 @@ def _orthogonal(matrices: Reals) -> Reals:
     return np.asarray(result)
 
 
-@kernel
-def _gather(rows: Pixels | Reals, inputs: NDArray[np.uint32], means: Reals) -> Reals:
+def _gathered(rows: Pixels | Reals, inputs: NDArray[np.uint32], means: Reals, gains: Reals | None = None) -> Reals:
     gathered = np.empty((len(rows), *inputs.shape), np.float32)
-    places, middle = inputs.reshape(-1), means.reshape(-1)
-    for number in range(len(rows)):
-        row, target = rows[number], gathered[number].reshape(-1)
-        for n in range(len(target)):
-            target[n] = np.float32(row[places[n]]) - middle[n]
+    _gather(rows, inputs, means, np.ones(gathered.shape[:2], np.float32) if gains is None else gains, gathered)
     return gathered
 
 
-@kernel
+@hot_kernel
+def _gather(rows: Pixels | Reals, inputs: NDArray[np.uint32], means: Reals, gains: Reals, gathered: Reals) -> None:
+    for number in range(len(rows)):
+        for block in range(len(inputs)):
+            row, places, middle, target = rows[number], inputs[block], means[block], gathered[number, block]
+            gain = gains[number, block]
+            for n in range(len(target)):
+                target[n] = (np.float32(row[places[n]]) - middle[n]) * gain
+
+
+@hot_kernel
 def _activate(sums: Reals, biases: Reals, least: float) -> None:
-    for row in sums:
+    for number in range(len(sums)):
+        row = sums[number]
         for n in range(len(row)):
             row[n] = max(row[n] + biases[n], np.float32(least))
 
 
-@kernel
-def _scatter(slopes: Reals, values: Reals, inputs: NDArray[np.uint32], length: int, run: int) -> Reals:
+@hot_kernel
+def _scatter(slopes: Reals, values: Reals, inputs: NDArray[np.uint32], run: int, scattered: Reals) -> None:
     """From the slopes in a layer's inputs to those in the sums of the units before, which it reads in whole runs."""
-    scattered, places = np.zeros((len(slopes), length), np.float32), inputs.reshape(-1)
     for number in range(len(slopes)):
-        row, active = slopes[number].reshape(-1), values[number].reshape(-1)
-        for start in range(0, len(places), run):
-            target, own, on = scattered[number, places[start] :], row[start:], active[start:]
-            for n in range(run):
-                target[n] += own[n] * (on[n] > 0)
-    return scattered
+        for block in range(len(inputs)):
+            for start in range(0, inputs.shape[1], run):
+                own, on = slopes[number, block, start:], values[number, block, start:]
+                target = scattered[number, inputs[block, start] :]
+                for n in range(run):
+                    target[n] += own[n] * (on[n] > 0)

@@ -61,7 +61,7 @@ class NetworkTrainer:
             batch = {sign: (picks[step], weights[step]) for sign, (picks, weights) in draws.items()}
             near = self._rng.integers(len(self._box_rows), size=_BOXES)
             rows = [self._pools[sign].data[picks] for sign, (picks, _) in batch.items()] + [self._box_rows[near]]
-            yield np.concatenate(rows), partial(self._slopes, batch, self._moves[near])
+            yield Batch(np.concatenate(rows), partial(self._slopes, batch, self._moves[near]), whole=_BOXES)
 
     def _losses(self, sign: int, picks: Ints | slice, scores: Reals, temperature: float = 1) -> Floats:
         sums = self._pools[sign].sums[picks] - self._boundary + _UNITS[0] * scores

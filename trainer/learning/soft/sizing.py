@@ -28,7 +28,7 @@ _NEGATIVE_WEIGHT_FOR_FEW = 2000
 _CROWD_WEIGHT = 0.03  # of negatives in a crowd, where the hardest ones are objects that nobody boxed
 _UNBOXED_WEIGHT = 0.3
 _MOST_OVERLAP = 70  # percent, beyond which two boxes on one object would both stay
-_PRICE_FOR_FEW, _TRAINING_PRICE_FOR_FEW = 450_000, 1_000_000
+_PRICE_FOR_FEW = 450_000
 _MOST_UNITS_WITH_MARGIN, _LEAST_LIMIT_WITH_MARGIN, _FLASH_WITH_MARGINS = 12, 200, 80_000
 _FEWEST_TREES = 8
 _SMALLEST_CASCADE = 25  # percent of the trees and weights, below which one pass with less code finds more
@@ -118,10 +118,10 @@ def _scaled(plan: SoftPass, job: Job) -> SoftPass:
     small = min(max(supply**0.8, _LEAST_SMALL_SHARE) / min(effort, 1), 1)  # a low effort has already made this cut
     share, scarcity, few = effort * small * data, 1 / data, (1 - data) / (1 - _LEAST_SHARE)
     unscanned = max(job.least_width / job.window[0], 1) ** 2  # floors are set on all sizes, of which fewer will be used
-    scans = share * data**0.9  # with few objects, the lack of more limits accuracy long before mining does
+    mining = effort * small * data**0.6  # few objects need nearly as many hard negatives as many do
     # A network would learn few objects by heart, unless each of their parts has to count by itself.
     network = plan.network and plan.network._replace(
-        steps=ceil(plan.network.steps * effort**0.7 * small**0.5 * data**1.75),
+        steps=ceil(plan.network.steps * effort**0.7 * small**0.5 * data**1.25),
         # Where small objects went without a box, so did some others, and those are the hardest negatives.
         negative_weight=plan.network.negative_weight * (_UNBOXED_WEIGHT if job.least_width else 1 / data**2.5),
         dropout=plan.network.dropout * few,
@@ -137,12 +137,11 @@ def _scaled(plan: SoftPass, job: Job) -> SoftPass:
         negative_weight=max(min(plan.negative_weight * scarcity**2.5, _NEGATIVE_WEIGHT_FOR_FEW), plan.negative_weight),
         # New objects differ more from a few than from many, so the floors must be laxer.
         price=round(max(plan.price, few * _PRICE_FOR_FEW) * unscanned),
-        training_price=max(plan.training_price, round(few * _TRAINING_PRICE_FOR_FEW)),
         shrinkage=min(plan.shrinkage * scarcity**0.27, 1),
-        background_mosaics=job.backgrounds.mosaics_for(plan.background_mosaics * scans, plan.mosaic_size),
-        object_mosaics=ceil(plan.object_mosaics * scans),
-        held_mosaics=max(ceil(plan.held_mosaics * min(sqrt(scans * data**0.4), effort * small)), 3),
-        capacity=ceil(plan.capacity * min(share * data**0.65, 1)),
+        background_mosaics=job.backgrounds.mosaics_for(plan.background_mosaics * mining, plan.mosaic_size),
+        object_mosaics=ceil(plan.object_mosaics * share),
+        held_mosaics=max(ceil(plan.held_mosaics * min(sqrt(share * data**1.3), effort * small)), 3),
+        capacity=ceil(plan.capacity * min(share, 1)),
         batch=ceil(plan.batch * min(share, 1)),
     )
 
