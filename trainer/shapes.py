@@ -6,6 +6,7 @@ from math import ceil, log, sqrt
 from statistics import median
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cascadec.detector.arrays import Floats
 from cascadec.detector.model import SIZE_REACH, Size
@@ -23,6 +24,11 @@ _MANY_BOXES = 200
 
 def log_aspects(marks: Iterable[Mark]) -> Floats:
     return np.array([log(mark.width / mark.height) for mark in marks])
+
+
+def equal_widths(areas: ArrayLike, window: Size) -> Floats:
+    """The widths of boxes that have these areas and the window's shape."""
+    return np.asarray(np.sqrt(np.multiply(areas, window[0] / window[1])))
 
 
 def vary_in_shape(marks: Iterable[Mark]) -> bool:
@@ -49,14 +55,14 @@ def least_boxed_width(groups: list[list[Mark]], window: Size, split: Split) -> i
     if median(photo.width * photo.height for photo in split.scenes) > 2 * FRAME_PIXELS:
         return 0
     area = min(np.quantile([mark.width * mark.height for mark in marks], 0.05) for marks in groups)
-    least = ceil(sqrt(area * window[0] / window[1]))
+    least = ceil(float(equal_widths(area, window)))
     return min(least, 2 * window[0]) if least > 1.5 * window[0] else 0
 
 
 def width_ranges(groups: list[list[Mark]], window: Size) -> Floats:
     """As boxes of the window's shape, and without the odd stray box of each label."""
     areas = [np.quantile([mark.width * mark.height for mark in marks], [0.005, 0.995]) for marks in groups]
-    return np.asarray(np.sqrt(np.multiply(areas, window[0] / window[1])))
+    return equal_widths(areas, window)
 
 
 def note_misfits(groups: list[list[Mark]], window: Size, progress: Progress) -> None:

@@ -9,6 +9,7 @@ from cascadec.detector.model import MAX_SIDE, Model, ScanDefaults, SeenSizes
 
 from .job import Job
 from .sets import Photo
+from .shapes import equal_widths
 
 _SIZE_SLACK, _LABEL_SLACK = 1.25, 1.15
 _MISFIT = 768  # six in the logarithm of a label's odds, so that a box whose look leaves no doubt keeps its label
@@ -31,7 +32,7 @@ def seen_sizes(job: Job, label: int | None = None) -> SeenSizes | None:
         return None
     pictures, areas = rows[:, 1:3], rows[:, 3]
     usual = pictures[np.argsort(pictures.prod(axis=1))[len(pictures) // 2]]
-    widths = np.sqrt(areas * job.window[0] / job.window[1]) * (usual / pictures).min(axis=1)
+    widths = equal_widths(areas, job.window) * (usual / pictures).min(axis=1)
     quantiles = np.quantile(widths, (np.arange(_SHARES) + 0.5) / _SHARES).round().clip(1, MAX_SIDE)
     return SeenSizes((int(usual[0]), int(usual[1])), tuple(map(int, quantiles)))
 
