@@ -9,7 +9,7 @@ from cascadec.detector.model import Network, Pass
 from cascadec.detector.network import Evaluator, check
 from cascadec.trainer.checkpoints import State
 from cascadec.trainer.learning.soft.boosting import Booster
-from cascadec.trainer.learning.soft.float_network import FloatNetwork
+from cascadec.trainer.learning.soft.float_network import Batch, FloatNetwork
 from cascadec.trainer.learning.soft.layouts import layouts
 from cascadec.trainer.learning.soft.network import NetworkTrainer
 from cascadec.trainer.presets import FAST
@@ -81,6 +81,36 @@ def test_the_integers_give_what_training_saw(seed, recipe):
         np.abs(np.transpose([*Evaluator(saved)(rows).values()]) - expected).mean(axis=0)
         < 0.5 + expected.std(axis=0) / 25
     ).all()
+
+
+def fitted_outputs(whole, dropout):
+    """On some rows, of a network that was taught the difference of two bytes."""
+    random = np.random.default_rng(0)
+    rows = some_rows(random, 2000)
+    wanted = (rows[:, 5:9].astype(np.float32) - rows[:, 40:44]) / 100
+
+    def batches():
+        while True:
+            picks = random.integers(len(rows), size=64)
+            yield Batch(rows[picks], lambda outputs, picks=picks: (outputs - wanted[picks]) / 64, whole)
+
+    network = FloatNetwork(layouts(RECIPE, blank(WINDOW)), rows, random)
+    network.fit(RECIPE._replace(steps=10, dropout=dropout), batches, Progress())
+    return network.outputs(rows)
+
+
+def test_dropout_spares_the_whole_rows():
+    plain = fitted_outputs(0, dropout=0)
+    assert np.array_equal(fitted_outputs(64, dropout=0.5), plain)
+    assert not np.allclose(fitted_outputs(32, dropout=0.5), plain, atol=0.01)
+
+
+def test_the_number_of_threads_does_not_change_what_is_learnt(monkeypatch):
+    learnt = []
+    for threads in (1, 5):
+        monkeypatch.setattr("cascadec.detector.parallel.THREADS", threads)
+        learnt.append(fitted_outputs(16, dropout=0.2))
+    assert np.array_equal(*learnt)
 
 
 def test_it_learns_a_score_and_a_move_that_hold_on_new_rows():
