@@ -59,6 +59,7 @@ CHANGES = {
     **{f"rolled {degrees}°": rolled(degrees) for degrees in (20, 30)},
     "noise, sigma 10": exposed(1, noise=10),
     "haze: contrast 1/4": exposed(1 / 4, noise=0, offset=48),
+    "glare: contrast 2/5": exposed(0.4, noise=0, offset=140),
 }
 
 

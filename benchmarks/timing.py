@@ -38,7 +38,7 @@ CASCADEC = (sys.executable, "-m", "cascadec.cli")
 MAX_REPEATED_SECONDS = 3
 TABLE = (
     "help", "first-run detect *", "import", "detect face *", "detect_files face *", "track face *", "evaluate face 500",
-    "compile * generic", "compile face *", "verify face *",
+    "compile * generic", "compile face *", "verify face *", "train small", "first-run train",
 )  # fmt: skip
 
 

@@ -19,10 +19,10 @@ _STAGED_FEATURES = ("haar", "haar45", "covariance", "haar+covariance")
 _STAGED_LEARNERS = ("stump", "histogram", "fda", "tree")
 
 
-def _augmented(strength: float, tilted: float = 0, **lighting: float) -> dict[str, Any]:
+def _augmented(strength: float, objects: Lighting, scenes: Lighting, tilted: float = 0) -> dict[str, Any]:
     """Held-out objects vary less, so that floors are set for what a camera commonly sees."""
-    full = Augmentation(roll=8, stretch=0.07, lighting=Lighting(**lighting), tilted=tilted)
-    backgrounds = BackgroundAugmentation(turned=0.25, inverted=0.05, lighting=full.lighting)
+    full = Augmentation(roll=8, stretch=0.07, lighting=objects, tilted=tilted)
+    backgrounds = BackgroundAugmentation(turned=0.25, inverted=0.05, smooth=0.2, lighting=scenes)
     return {"objects": full.scaled(strength), "held_objects": full.scaled(0.65), "backgrounds": backgrounds}
 
 
@@ -30,6 +30,14 @@ def with_passes(recipe: Recipe, **changes: Any) -> Recipe:
     """The recipe with these fields changed in every pass."""
     return replace(recipe, passes=tuple(replace(plan, **changes) for plan in recipe.passes))
 
+
+# Resampling smooths a copy, so it is sharpened more than it is blurred.
+_LIGHTING = Lighting(
+    blur=0.22, sharpen=0.55, gamma=0.55, contrast=0.4, side_light=0.3, noise=5, harsh=0.1, dim=0.15, defocused=0.08,
+    white_balance=0.07,
+)  # fmt: skip
+# In logarithms a bright object has little contrast, so a gate rejects it unless it has seen many, and few such scenes.
+_OBJECT_LIGHTING = replace(_LIGHTING, glare=0.25, gamma=0.85, contrast=0.45, dim=0.17, defocused=0.11)
 
 # The limits of the moves set how many rows a chip keeps: these are the widest that stream 320×240 in 48 KB.
 FAST = Recipe(
@@ -57,21 +65,17 @@ FAST = Recipe(
         ),
     ),
     step=2, scale_step=1414, merge=Strongest(40), goals=Goals(flash=60_000, ram=32_000),
-    # Resampling smooths a copy, so it is sharpened more than it is blurred.
-    **_augmented(
-        1, tilted=0.25, dim=0.15, defocused=0.08,
-        blur=0.22, sharpen=0.55, gamma=0.55, contrast=0.4, side_light=0.3, noise=5, harsh=0.1, white_balance=0.07,
-    ),
+    **_augmented(1, _OBJECT_LIGHTING, _LIGHTING, tilted=0.25),
 )  # fmt: skip
 
 # Each pass places the box for the next, so that the last ones need not learn every view at every offset.
 _GATE, _SIEVE, _VERIFIER = (
-    replace(plan, price=300_000, training_price=700_000) for plan in FAST.passes if isinstance(plan, SoftPass)
+    replace(plan, price=240_000, training_price=700_000) for plan in FAST.passes if isinstance(plan, SoftPass)
 )
 # Objects in all poses and lights need less variation added, and more would leave many beyond recognition.
 _WILD_LIGHTING = Lighting(
-    blur=0.05, sharpen=0.8, gamma=0.35, contrast=0.25, side_light=0.2, noise=2, harsh=0.05, dim=0.1, defocused=0.02,
-    white_balance=0.07,
+    blur=0.05, sharpen=0.8, gamma=0.7, contrast=0.3, side_light=0.2, noise=2, harsh=0.05, dim=0.1, defocused=0.02,
+    glare=0.24, white_balance=0.07,
 )  # fmt: skip
 _WILD_OBJECTS = Augmentation(roll=6, stretch=0.07, lighting=_WILD_LIGHTING, tilted=0.1, tile=1.9)
 WILD = replace(
@@ -103,9 +107,12 @@ WILD = replace(
     objects=_WILD_OBJECTS,
     held_objects=_WILD_OBJECTS.scaled(0.65),
     # Far objects are blurred, so negatives must be too, or every smudge would pass for one.
-    backgrounds=replace(FAST.backgrounds, zoom=1.8, lighting=replace(FAST.backgrounds.lighting, defocused=0.3)),
+    backgrounds=replace(FAST.backgrounds, zoom=1.8, smooth=0, lighting=replace(_LIGHTING, defocused=0.3)),
 )  # fmt: skip
 
+_TINY_LIGHTING = Lighting(
+    blur=0.18, sharpen=0.55, gamma=0.35, contrast=0.3, side_light=0.25, noise=3, harsh=0.05, dim=0.06
+)
 # The window and the scale step are the largest and the finest whose rows fit an ATmega328P's RAM.
 TINY = Recipe(
     passes=(
@@ -118,9 +125,7 @@ TINY = Recipe(
     ),
     step=1, scale_step=1440, merge=Strongest(40), goals=Goals(flash=12_000, ram=4_096),
     # A small model cannot learn every look, so its objects vary less.
-    **_augmented(
-        0.65, dim=0.06, blur=0.18, sharpen=0.55, gamma=0.35, contrast=0.3, side_light=0.25, noise=3, harsh=0.05
-    ),
+    **_augmented(0.65, replace(_TINY_LIGHTING, glare=0.2, gamma=0.7), _TINY_LIGHTING),
 )  # fmt: skip
 
 # The last pass of a model with several labels or shapes. It is a network alone.

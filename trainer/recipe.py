@@ -63,7 +63,7 @@ class SoftPass:
     tree_cost: int  # roughly, in instructions
     survivor_cost: int  # of a window that goes on to the next pass
     least_survivors: int = 0  # negatives a frame that go on while the next pass is trained
-    price: int = 105_000  # instructions a frame that are worth spending to find one more object in a hundred
+    price: int = 92_000  # instructions a frame that are worth spending to find one more object in a hundred
     training_price: int = 500_000  # the same while later passes learn from what gets through
     held_mosaics: int = 60  # of held-out objects, that floors are set by
     mosaic_size: int = 1  # larger mosaics waste less time between kernels, but each shows only one photo

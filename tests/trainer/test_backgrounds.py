@@ -51,6 +51,31 @@ def test_dim_copies_keep_their_ratios_and_get_a_sensors_noise():
     assert copies[:, :, :20].std(axis=(1, 2)).mean() == pytest.approx(1, abs=0.2)
 
 
+def test_glare_either_overexposes_a_copy_or_lifts_its_black():
+    thirds = np.repeat(np.uint8([0, 50, 100]), 10)[None].repeat(10, 0)
+    lights = Lighting(glare=1).draw(np.random.default_rng(0), 300)
+    copies = render(thirds[None], np.zeros(300, np.int32), np.tile(np.eye(2, 3), (300, 1, 1)), lights, (30, 10))
+    black, _, grey = copies[:, 5, 5::10].T.astype(int)
+    overexposed = grey - black > 101
+    assert 0.2 < overexposed.mean() < 0.5 and not black[overexposed].any() and grey[overexposed].max() > 190
+    assert (grey >= 100).all() and (grey - black).min() < 100 / 3 and black.max() > 160
+
+
+def test_a_share_of_the_mosaics_is_enlarged_until_it_is_smooth():
+    class Grey(Photo):
+        def pixels(self, color=False):
+            return np.zeros((100, 100), np.uint8)
+
+    backgrounds, random = Backgrounds([Grey(None, 100, 100, (), "a")]), np.random.default_rng(0)
+
+    def zooms(smooth):
+        maps = [backgrounds.mosaic(random, BackgroundAugmentation(smooth=smooth)).maps[0] for _ in range(60)]
+        return np.array([1 / np.hypot(*each[:, 0]) for each in maps])
+
+    assert zooms(0).max() < 1.5
+    assert 0.25 < np.mean((some := zooms(0.5)) > 1.5) < 0.6 and 3 < some.max() < 4.6
+
+
 def test_defocus_spreads_an_edge_where_it_is():
     halves = np.repeat(np.uint8([0, 255]), 10)[None].repeat(20, 0)
     lights = Lighting(defocused=1).draw(np.random.default_rng(0), 30)

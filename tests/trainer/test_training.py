@@ -126,7 +126,11 @@ def test_blank_negatives_run_out_and_it_says_so(rings, tmp_path, monkeypatch):
     Image.fromarray(np.full((100, 100), 128, np.uint8)).save(tmp_path / "blank.png")
     training = train(rings, tmp_path, settings=QUICK)
     assert "negatives ran out" in training.ending and "backgrounds that it trained on" in training.lines()[2]
-    assert judged(training.model).found > 0
+    # It knows only that rings are not blank, so where its boxes fall in a whole photo is chance.
+    detector, photos = Detector(training.model), map(photo, range(100, 120))
+    crops = [Image.fromarray(pixels).crop((x, y, x + w, y + h)) for pixels, boxes in photos for x, y, w, h in boxes]
+    assert np.mean([bool(detector(np.array(crop.resize((24, 24))))) for crop in crops]) > 0.9
+    assert not detector(np.full((24, 24), 128, np.uint8))
 
 
 def test_boxes_with_nothing_in_common_get_advice(tmp_path):

@@ -24,7 +24,7 @@ from ..samples.objects import ObjectMosaic
 from ..settings import FRAME_PIXELS
 
 FRAMES_PER_FALSE_POSITIVE = 100
-_WINDOWS = 25_000_000  # to scan for the threshold, so that a dense scan takes no longer than a sparse one
+_WINDOWS = 50_000_000  # to scan for the threshold, so that a dense scan takes no longer than a sparse one
 _OBJECT_MOSAICS = 24
 _MISS = KEEP_ALL  # the score of an object that has no box
 

@@ -36,6 +36,7 @@ class Lighting:
     harsh: float = 0.0  # the share of copies with several times the contrast, as in print and drawings
     dim: float = 0.0  # the share of copies that are underexposed, and so near the sensor's noise
     defocused: float = 0.0  # the share of the other copies that are blurred by up to 1.5 pixels
+    glare: float = 0.0  # the share of copies that are overexposed, or washed out as by haze or a light behind them
     white_balance: float = 0.0  # the deviation of the logarithms of the gains of red and of blue
 
     def draw(self, rng: np.random.Generator, count: int) -> Reals:
@@ -55,6 +56,12 @@ class Lighting:
             rng.integers(len(_NOISE) // 2, size=count),
         )
         lights = np.stack([*columns, np.zeros(count)], axis=1).astype(np.float32)
+        if self.glare:
+            bright = rng.random(count) < self.glare
+            exposure = 2 ** rng.uniform(-1.8, 1, bright.sum())
+            black = (1 - exposure).clip(0) * rng.uniform(0.5, 1.1, bright.sum())
+            lights[bright, _NOISY] *= np.minimum(exposure, 1)
+            lights[bright, _GAIN], lights[bright, _LIFT] = exposure, 255 * (black + _PIVOT * (exposure - 1))
         if self.dim or self.defocused:
             dim = rng.random(count) < self.dim
             lights[dim, _NOISY] = rng.uniform(0.3, 1.5, dim.sum())
@@ -101,6 +108,7 @@ class BackgroundAugmentation:
     turned: float = 0.0  # the share of views at any angle
     inverted: float = 0.0  # the share of mosaics with black and white swapped
     zoom: float = 1.3  # the most by which a view is enlarged, and so blurred
+    smooth: float = 0.0  # the share of mosaics that are enlarged beyond that, like scenes that are out of focus
     lighting: Lighting = Lighting()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, log, log2
+from math import ceil, log2
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from .augmenting import BackgroundAugmentation, placements, reflected, render, r
 MOSAIC_PIXELS = 300_000  # enough that Python's share of a scan is small
 _VIEW_SIDES = (96, 512)
 _MOST_VIEWS = 150  # of one background in one scan of them all; further ones find the same windows again
-_LEAST_ZOOM = 0.7
+_LEAST_ZOOM, _MOST_ZOOM = 0.7, 4
 _PLAIN = BackgroundAugmentation()
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -89,7 +89,8 @@ class Backgrounds:
         at = rng.integers(self._ends[-1]) if number is None else int(number * _GOLDEN % 1 * self._ends[-1])
         photo = self.photos[int(np.searchsorted(self._ends, at, side="right"))]
         least = min(_LEAST_ZOOM, _VIEW_SIDES[1] / max(photo.width, photo.height))
-        zoom = float(np.exp(rng.uniform(log(least), log(change.zoom))))
+        zooms = (change.zoom, _MOST_ZOOM) if change.smooth and rng.random() < change.smooth else (least, change.zoom)
+        zoom = float(np.exp(rng.uniform(*np.log(zooms))))
         octave = min(max(int(-log2(zoom * 0.9)), 0), int(log2(min(photo.width, photo.height))))
         pixels = photo.pixels(self._color)
         source = Pyramid(read_picture(pixels)).octave(octave)
