@@ -58,8 +58,8 @@ class FloatNetwork:
         self._means = np.tile(means.mean(axis=0), (len(means), 1)) if layouts[0].shared else means
         with threadpool_limits(1):
             self._whitening = _half_whitening(_grouped(self.gathered(sample), shapes[0]))
-        self._weights = [rng.standard_normal(shape, np.float32) * 0.6 / sqrt(shape[1]) for shape in shapes]
-        self._biases = [np.zeros((shape[0], 1, shape[2]), np.float32) for shape in shapes]
+        self._weights: list[Reals] = [rng.standard_normal(each, np.float32) * 0.6 / sqrt(each[1]) for each in shapes]
+        self._biases: list[Reals] = [np.zeros((shape[0], 1, shape[2]), np.float32) for shape in shapes]
         self._momenta = [np.zeros_like(part) for part in self._weights + self._biases]
         self._squares = [np.zeros_like(biases) for biases in self._biases]
         self._steps = 0
@@ -77,7 +77,7 @@ class FloatNetwork:
 
         def with_present(batch: Batch) -> tuple[Batch, Parameters, Reals]:
             shown = self._rng.random((len(batch.rows), len(self._means))) >= recipe.dropout
-            gains = shown / np.float32(1 - recipe.dropout)
+            gains = np.divide(shown, 1 - recipe.dropout, dtype=np.float32)
             gains[len(gains) - batch.whole :] = 1
             return batch, self.parameters(), gains
 
@@ -148,7 +148,9 @@ class FloatNetwork:
     def step(self, gradients: list[Reals], rate: float, decay: float) -> None:
         """The optimiser: Muon (Jordan et al.), which orthogonalises the momentum, for weights, and Adam for biases."""
         self._steps += 1
-        weights, biases, count = [], [], len(self._weights)
+        weights: list[Reals] = []
+        biases: list[Reals] = []
+        count = len(self._weights)
         for momentum, gradient in zip(self._momenta, gradients, strict=True):
             momentum += (1 - _MOMENTUM) * (gradient - momentum)
         for matrix, momentum, gradient in zip(self._weights, self._momenta, gradients, strict=False):
