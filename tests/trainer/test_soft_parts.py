@@ -72,11 +72,14 @@ def test_mining_stops_once_it_has_enough_hard_negatives(hard, least, taken):
     assert len(list(mined)) == 40 - taken
 
 
-def test_floors_for_training_let_the_hardest_negatives_through_and_few_others():
-    negatives = np.random.default_rng(0).integers(-50, 50, (8, 5000)).cumsum(axis=0)
-    positives = np.full((8, 10), 60).cumsum(axis=0)
-    floors = np.array(lax_enough([55] + [OPEN] * 7, negatives, positives, 0.02))[:, None]
-    assert 0.019 < (negatives >= floors).all(axis=0).mean() <= 0.02 and (positives >= floors).all()
+def test_floors_for_training_let_hard_negatives_through_and_drop_the_others_early():
+    negatives = np.random.default_rng(0).integers(-50, 50, (40, 5000)).cumsum(axis=0)
+    positives = np.full((40, 10), 60).cumsum(axis=0)
+    floors = np.array(lax_enough([55] + [OPEN] * 39, negatives, positives, [1] * 40, 0.02))[:, None]
+    alive = np.logical_and.accumulate(negatives >= floors)
+    assert 0.02 <= alive[-1].mean() < 0.021 and (positives >= floors).all()
+    assert np.median(negatives[-1, alive[-1]]) > np.quantile(negatives[-1], 0.95)
+    assert alive.sum(axis=0).mean() < 4
 
 
 def test_floors_keep_one_window_of_each_object_and_drop_the_rest():

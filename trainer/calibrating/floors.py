@@ -4,7 +4,7 @@ An object is lost only when all of its windows are, so a floor may drop every wi
 """
 
 from collections.abc import Sequence
-from math import sqrt
+from math import ceil, sqrt
 
 import numpy as np
 from msgspec.structs import replace
@@ -111,19 +111,25 @@ def with_floors(job: Job, recipe: Recipe, plan: SoftPass, model: Model, findable
     tail = 0.05 + 1 / sqrt(len(job.held_objects))
     floors = choose_floors(negatives, positives, owners, tail, price, [*costs, plan.survivor_cost], least)
     if not findable:
-        floors = lax_enough(floors, negatives, positives, plan.least_survivors / per_frame)
+        floors = lax_enough(floors, negatives, positives, costs, plan.least_survivors / per_frame)
     stages = tuple(replace(stage, floor=floor) for stage, floor in zip(last.stages, floors, strict=False))
     return replace(last, stages=stages, network=last.network and replace(last.network, floor=floors[-1]))
 
 
-def lax_enough(floors: list[int], negatives: Ints, positives: Ints, share: float) -> list[int]:
+def lax_enough(floors: list[int], negatives: Ints, positives: Ints, costs: Sequence[float], share: float) -> list[int]:
     """Floors that this share of the negatives pass, so that the next pass has some to learn from.
 
-    Few backgrounds are soon all rejected, but those that the camera will see are not.
+    Few backgrounds are soon all rejected, but those that the camera will see are not. The less a stage and those before
+    it cost, the more negatives it keeps for later stages to choose from.
     """
-    hardest = negatives[:, negatives[-1] > np.quantile(negatives[-1], max(1 - share, 0))]
-    if (negatives >= np.array(floors)[:, None]).all(axis=0).sum() >= hardest.shape[1]:
+    if (negatives >= np.array(floors)[:, None]).all(axis=0).mean() >= min(share, 1):
         return floors
     # Some floors are low only as earlier ones left them nothing to reject, which no longer holds.
     passing = positives[:, (positives >= np.array(floors)[:, None]).all(axis=0)]
-    return [int(floor) for floor in np.hstack([hardest, passing]).min(axis=1)]
+    highest = passing.min(axis=1) if passing.size else floors
+    lax, alive = [], np.arange(negatives.shape[1])
+    for sums, floor, spent in zip(negatives, highest, np.cumsum(costs), strict=True):
+        kept = min(ceil(share * len(sums) * sum(costs) / spent), len(alive))
+        lax.append(int(min(np.partition(sums[alive], -kept)[-kept], floor)))
+        alive = alive[sums[alive] >= lax[-1]]
+    return lax
