@@ -75,17 +75,8 @@ def cases(data: Path, cascade: Path) -> Iterator[Case]:
     for model in (*shipped_models(), IMPORTED):
         yield from _model_cases(model, model.removesuffix(".json"))
     faces, backgrounds = data / "faces_portraits", data / "backgrounds"
-    command = (
-        "train",
-        "--max-positives",
-        "20",
-        "--positives",
-        str(faces),
-        "--negatives",
-        "three",
-        "--out",
-        "out/model.json",
-    )
+    command = ("train", "--max-positives", "20", "--positives", str(faces), "--negatives", "three")
+    command += ("--out", "out/model.json")
     yield Case("first-run train", command, None, cold=True)
     yield Case("train small", command, None)
     for preset in PRESETS:
@@ -197,6 +188,9 @@ def main() -> None:
             subprocess.run([*CASCADEC, "detect", model, "frame.jpg"], check=True, stdout=subprocess.DEVNULL)
     if any(case.name.startswith("verify") for case in chosen):
         subprocess.run([*CASCADEC, "verify", "face"], check=True, stdout=subprocess.DEVNULL)
+    for case in chosen:
+        if case.name == "train small" and case.command:
+            time_command(case, case.command)
     print("| case | command, s | its CPU, s | its peak, MB | function, s | its CPU, s |\n" + "| --- " * 6 + "|")
     failed = False
     for case in chosen:
