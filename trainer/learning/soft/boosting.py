@@ -57,11 +57,12 @@ class Booster:
 
     def add(self, sign: int, mined: Iterable[Samples], boundary: float, rng: np.random.Generator) -> None:
         """Add samples to a pool, which never holds much more than its capacity."""
-        side, capacity, waiting = SIGNS.index(sign), self._plan.capacity, []
+        side, capacity, waiting, count = SIGNS.index(sign), self._plan.capacity, [], 0
         for samples in mined:
             waiting.append(samples)
-            if 2 * sum(each.size for each in waiting) > capacity:
-                self.pools[side], waiting = resampled([self.pools[side], *waiting], sign, boundary, capacity, rng), []
+            if 2 * (count := count + samples.size) > capacity:
+                self.pools[side] = resampled([self.pools[side], *waiting], sign, boundary, capacity, rng)
+                waiting, count = [], 0
         self.pools[side] = resampled([self.pools[side], *waiting], sign, boundary, capacity, rng)
 
     def boost(self, count: int, shrinkage: float, rng: np.random.Generator) -> None:
