@@ -82,6 +82,11 @@ def test_floors_for_training_let_hard_negatives_through_and_drop_the_others_earl
     assert alive.sum(axis=0).mean() < 4
 
 
+def test_floors_for_training_stay_when_no_negative_is_harder_than_another():
+    sums = np.full((3, 100), 127).cumsum(axis=0)
+    assert lax_enough([-126, OPEN, OPEN], -sums, sums, [1] * 3, 0.02) == [-126, OPEN, OPEN]
+
+
 def test_floors_keep_one_window_of_each_object_and_drop_the_rest():
     random = np.random.default_rng(0)
     negatives = np.cumsum(random.integers(-12, 3, (10, 2000)), axis=0).astype(np.int32)

@@ -122,7 +122,8 @@ def lax_enough(floors: list[int], negatives: Ints, positives: Ints, costs: Seque
     Few backgrounds are soon all rejected, but those that the camera will see are not. The less a stage and those before
     it cost, the more negatives it keeps for later stages to choose from.
     """
-    if (negatives >= np.array(floors)[:, None]).all(axis=0).mean() >= min(share, 1):
+    enough = (negatives >= np.array(floors)[:, None]).all(axis=0).mean() >= min(share, 1)
+    if enough or not np.ptp(negatives[-1]):  # negatives that all score alike, as blank ones do, hold no hard ones
         return floors
     # Some floors are low only as earlier ones left them nothing to reject, which no longer holds.
     passing = positives[:, (positives >= np.array(floors)[:, None]).all(axis=0)]
