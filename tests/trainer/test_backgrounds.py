@@ -34,6 +34,7 @@ def test_no_view_offers_an_object_as_a_negative(seed):
 def test_few_photos_are_not_scanned_without_end():
     few, many = (Backgrounds([Photo(None, 300, 200, (), "a")] * count) for count in (1, 100))
     assert (few.mosaics_for(1000), many.mosaics_for(1000)) == (80, 1000)
+    assert few.mosaics_for(1000, size=2) == 40
 
 
 def test_large_photos_are_mined_in_fewer_mosaics():

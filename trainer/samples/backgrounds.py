@@ -71,7 +71,7 @@ class Backgrounds:
 
     def mosaics_for(self, usual: float, size: int = 1) -> int:
         """How many to scan in place of `usual`: fewer if the photos are few, or large enough to make larger mosaics."""
-        usual = min(usual, _MOST_VIEWS * self.pixels / (size * MOSAIC_PIXELS) + 50)
+        usual = min(usual, (_MOST_VIEWS * self.pixels / MOSAIC_PIXELS + 50) / size)
         sizes = [_mosaic_pixels(photo, size) / (size * MOSAIC_PIXELS) for photo in self.photos]
         return ceil(usual / np.average(sizes, weights=np.diff(self._ends, prepend=0)))
 

@@ -24,6 +24,7 @@ _PLENTY = 20_000  # objects for which a recipe is written
 _LEAST_SHARE = 0.4  # of its work, which a few hundred objects or many backgrounds repay
 _FEW_OBJECTS, _FEW_FRAMES = 200, 100  # with less of both, the work shrinks further, as more copies show nothing new
 _LEAST_SMALL_SHARE = 0.15  # of the work that is left then
+_QUICK_MOSAIC_SIZE = 2  # the same pixels in half as many mosaics take a third less time on two cores
 _NEGATIVE_WEIGHT_FOR_FEW = 2000
 _CROWD_WEIGHT = 0.03  # of negatives in a crowd, where the hardest ones are objects that nobody boxed
 _UNBOXED_WEIGHT = 0.3
@@ -119,6 +120,7 @@ def _scaled(plan: SoftPass, job: Job) -> SoftPass:
     share, scarcity, few = effort * small * data, 1 / data, (1 - data) / (1 - _LEAST_SHARE)
     unscanned = max(job.least_width / job.window[0], 1) ** 2  # floors are set on all sizes, of which fewer will be used
     mining = effort * small * data**0.6  # few objects need nearly as many hard negatives as many do
+    size = _QUICK_MOSAIC_SIZE if plan.network and share < 1 else 1
     # A network would learn few objects by heart, unless each of their parts has to count by itself.
     network = plan.network and plan.network._replace(
         steps=ceil(plan.network.steps * effort**0.7 * small**0.5 * data**1.25),
@@ -138,7 +140,8 @@ def _scaled(plan: SoftPass, job: Job) -> SoftPass:
         # New objects differ more from a few than from many, so the floors must be laxer.
         price=round(max(plan.price, few * _PRICE_FOR_FEW) * unscanned),
         shrinkage=min(plan.shrinkage * scarcity**0.27, 1),
-        background_mosaics=job.backgrounds.mosaics_for(plan.background_mosaics * mining, plan.mosaic_size),
+        background_mosaics=job.backgrounds.mosaics_for(plan.background_mosaics * mining / size, size),
+        mosaic_size=size,
         object_mosaics=ceil(plan.object_mosaics * share),
         held_mosaics=max(ceil(plan.held_mosaics * min(sqrt(share * data**1.3), effort * small)), 3),
         capacity=ceil(plan.capacity * min(share, 1)),
